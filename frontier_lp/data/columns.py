@@ -1,0 +1,139 @@
+"""Labelled columns of finite numbers, and errors that point at the cells to mend."""
+
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from frontier_lp.arrays import Bools, Floats, Ints
+from frontier_lp.errors import DataError
+
+Data: TypeAlias = "ArrayLike | pd.Series[Any] | pd.DataFrame"
+
+_CELLS_LISTED = 10
+_LARGEST = 1e100  # a product of three such numbers still fits in a float
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """A matrix with one row for each unit."""
+
+    values: Floats
+    index: pd.Index
+    names: tuple[str, ...]
+
+    def take(self, rows: Ints | Bools) -> "Columns":
+        return replace(self, values=self.values[rows], index=self.index[rows])
+
+    def frame(self, values: Floats | None = None) -> pd.DataFrame:
+        """These columns, or other `values` under their labels."""
+        return pd.DataFrame(self.values if values is None else values, self.index, list(self.names))
+
+    def refuse(self, bad: Bools, remedy: str) -> None:
+        """Raise a DataError that lists the `bad` cells, if there are any."""
+        if bad.any():
+            raise cell_error(self.frame(), bad, remedy)
+
+
+def is_labelled(data: Data) -> bool:
+    return isinstance(data, pd.Series | pd.DataFrame)
+
+
+def as_columns(data: Data, name: str, index: pd.Index | None = None) -> Columns:
+    """Validate an array, list, Series or DataFrame, where one dimension means one column.
+
+    `name` is the argument's, for messages and for unnamed columns. With `index`, the data must
+    have one row for each of its labels.
+    """
+    table = _as_table(data, name)
+    if index is not None:
+        if len(table) != len(index):
+            raise DataError(
+                f"{name} has {len(table):,} rows but there are {len(index):,} units. "
+                "Give one row for each unit."
+            )
+        if is_labelled(data) and not table.index.equals(index):
+            raise DataError(
+                f"The row labels of {name} differ from those of the other data. Put the units in "
+                "the same order under the same labels, for instance with reindex()."
+            )
+        table = table.set_axis(index)
+    values = _as_numbers(table)
+    if not np.isfinite(values).all():
+        raise cell_error(table, ~np.isfinite(values), "Fill in a number, or leave the row out.")
+    columns = Columns(values, table.index, tuple(map(str, table.columns)))
+    sizes = np.abs(values)
+    columns.refuse(
+        (sizes > _LARGEST) | ((sizes < 1 / _LARGEST) & (sizes > 0)),
+        "Numbers must lie between 1e-100 and 1e100 in size, or be zero. Change the column's unit.",
+    )
+    return columns
+
+
+def unit_name(index: pd.Index, position: int) -> str:
+    """'farm A12' under an index named farm, and 'row 7' under one with no name."""
+    return f"{index.name or 'row'} {index[position : position + 1].tolist()[0]}"
+
+
+def cell_error(table: pd.DataFrame, bad: Bools, remedy: str) -> DataError:
+    """An error that names each `bad` cell by row and column, says what it holds, and what to do."""
+    cells = np.argwhere(bad).tolist()
+    lines = [
+        f"{unit_name(table.index, row)}, column '{table.columns[column]}' "
+        + _describe(table.iloc[row, column])
+        for row, column in cells[:_CELLS_LISTED]
+    ]
+    if len(cells) == 1:
+        return DataError(f"The value in {lines[0]}. {remedy}")
+    if len(cells) > len(lines):
+        lines.append(f"and {len(cells) - len(lines):,} more")
+    listing = "\n  ".join([f"{len(cells):,} values cannot be used:", *lines])
+    return DataError(f"{listing}\n{remedy}")
+
+
+def _describe(cell: Any) -> str:
+    if isinstance(cell, str):
+        return f"is the text {cell[:40]!r}"
+    if pd.isna(cell) is True:
+        return "is missing"
+    if isinstance(cell, int | float | np.integer | np.floating):
+        return "is infinite" if np.isinf(cell) else f"is {cell:g}"
+    return f"is not a real number ({cell})"
+
+
+def _as_table(data: Data, name: str) -> pd.DataFrame:
+    if isinstance(data, pd.Series):
+        return data.to_frame(name if data.name is None else data.name)
+    if isinstance(data, pd.DataFrame):
+        table = data
+    else:
+        try:
+            table = pd.DataFrame(data)  # type: ignore[arg-type]
+        except (TypeError, ValueError) as error:
+            raise DataError(
+                f"{name} must be a column of numbers, or a table with one row for each unit."
+            ) from error
+        if isinstance(table.columns, pd.RangeIndex):
+            numbered = [f"{name}{column + 1}" for column in range(table.shape[1])]
+            table.columns = pd.Index([name] if len(numbered) == 1 else numbered)
+    if table.shape[1] == 0:
+        raise DataError(f"{name} is empty. Give at least one column of numbers.")
+    if table.columns.has_duplicates:
+        twice = table.columns[table.columns.duplicated()][0]
+        raise DataError(f"{name} has the column '{twice}' twice. Drop or rename one of them.")
+    return table
+
+
+def _as_numbers(table: pd.DataFrame) -> Floats:
+    """The cells as floats, with NaN for any that is no real number."""
+    if not all(dtype.kind in "biuf" for dtype in table.dtypes):
+        table = table.apply(
+            lambda column: (
+                column
+                if column.dtype.kind in "biuf"
+                else pd.to_numeric(column.astype(str), errors="coerce")
+            )
+        )
+    return np.array(table.to_numpy(dtype=np.float64, na_value=np.nan), order="C")

@@ -1,0 +1,68 @@
+"""The validated, labelled sample of inputs and outputs."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from frontier_lp.arrays import Bools, Floats, Ints
+from frontier_lp.data.columns import Columns, Data, as_columns, is_labelled
+from frontier_lp.errors import DataError
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Inputs `x` and outputs `y`, on one index. For a cost frontier: drivers and cost."""
+
+    x: Columns
+    y: Columns
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    @property
+    def index(self) -> pd.Index:
+        return self.x.index
+
+    def take(self, rows: Ints | Bools) -> "Sample":
+        return Sample(self.x.take(rows), self.y.take(rows))
+
+    def series(self, values: Any, name: str) -> "pd.Series[Any]":
+        return pd.Series(values, self.index, name=name)
+
+    def canonical_order(self) -> Ints:
+        """An order of the units that depends neither on their rows nor on units of measurement.
+
+        Where an LP has several optima, solving in this order makes the choice repeatable.
+        """
+        return np.lexsort(np.hstack([self.x.values, self.y.values]).T[::-1])
+
+
+def as_sample(x: Data, y: Data, *, min_units: int = 1) -> Sample:
+    """Validate `x` and `y`. The labels come from whichever of them has any."""
+    if is_labelled(x) or not is_labelled(y):
+        inputs = as_columns(x, "x")
+        outputs = as_columns(y, "y", inputs.index)
+    else:
+        outputs = as_columns(y, "y")
+        inputs = as_columns(x, "x", outputs.index)
+    if len(inputs.index) < min_units:
+        raise DataError(
+            f"Too few units: this method needs at least {min_units}, and the data have "
+            f"{len(inputs.index)}. Add units, with one row for each."
+        )
+    return Sample(inputs, outputs)
+
+
+def typical_sizes(values: Floats) -> Floats:
+    """The scale of each column: the median size of its non-zero entries, or 1 if it has none."""
+    return np.array(
+        [np.median(column[column > 0]) if column.any() else 1.0 for column in np.abs(values).T]
+    )
+
+
+def require_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if value not in choices:
+        raise DataError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")

@@ -1,0 +1,1 @@
+"""The batched envelope LPs and the HiGHS boundary. Arrays only, no labels."""

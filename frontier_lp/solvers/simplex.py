@@ -1,0 +1,300 @@
+"""A compiled revised simplex for many tiny LPs that share their columns, and its check.
+
+Each LP is
+
+    maximise t   subject to   columns @ weights + t * direction + slacks = rhs,
+
+with weights and slacks non-negative and t free. With `equality`, the last slack is zero.
+A basis lists one variable a row: j >= 0 is a column, STEP is t, FIRST_SLACK - r is row r's slack.
+
+Every tolerance compares a sum with the size of its own terms, so a unit a million times smaller
+than the rest is solved as accurately as they are. The code keeps to plain loops: array
+expressions would multiply the time that Numba needs to compile it.
+"""
+
+import numpy as np
+from numba import njit
+
+from frontier_lp.arrays import Bools, Floats, Ints
+
+STEP = -1
+FIRST_SLACK = -2
+
+_ROUNDING = 1e-13  # a difference this small beside its terms is zero
+_NEGLIGIBLE = 1e-11  # likewise for pivots and basic values
+_IMPROVING = 1e-10  # a reduced cost must pass this for its column to enter
+_PIVOTS_PER_ROW = 60
+
+_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+
+
+@_compiled
+def _express(inverse: Floats, vector: Floats, out: Floats) -> None:
+    """Write `vector` in terms of the basis."""
+    for i in range(len(out)):
+        total = size = 0.0
+        for r in range(len(out)):
+            term = inverse[i, r] * vector[r]
+            total += term
+            size += abs(term)
+        out[i] = total if abs(total) > _NEGLIGIBLE * size else 0.0
+
+
+@_compiled
+def _load(columns: Floats, direction: Floats, variable: int, out: Floats) -> None:
+    for r in range(len(out)):
+        if variable >= 0:
+            out[r] = columns[r, variable]
+        elif variable == STEP:
+            out[r] = direction[r]
+        else:
+            out[r] = 1.0 if variable == FIRST_SLACK - r else 0.0
+
+
+@_compiled
+def _pivot(inverse: Floats, entering: Floats, row: int) -> None:
+    reciprocal = 1.0 / entering[row]
+    for r in range(len(entering)):
+        inverse[row, r] *= reciprocal
+    for i in range(len(entering)):
+        if i != row and entering[i] != 0.0:
+            for r in range(len(entering)):
+                updated = inverse[i, r] - entering[i] * inverse[row, r]
+                inverse[i, r] = updated if abs(updated) > _ROUNDING * abs(inverse[i, r]) else 0.0
+
+
+@_compiled
+def _contains(items: Ints, wanted: int) -> bool:
+    found = False
+    for i in range(len(items)):
+        found |= items[i] == wanted
+    return found
+
+
+@_compiled
+def _best_column(
+    columns: Floats, duals: Floats, excluded: Ints, tolerance: float, costs: Floats
+) -> int:
+    """The column furthest beyond the hyperplane `duals`, or -1 if none is beyond it."""
+    for j in range(len(costs)):
+        costs[j] = 0.0
+    for r in range(len(duals)):
+        price, margin = duals[r], tolerance * abs(duals[r])
+        if price != 0.0:
+            for j in range(len(costs)):
+                costs[j] += price * columns[r, j] + margin * abs(columns[r, j])
+    for i in range(len(excluded)):
+        if excluded[i] >= 0:
+            costs[excluded[i]] = 0.0
+    best, lowest = -1, 0.0
+    for j in range(len(costs)):
+        if costs[j] < lowest:
+            best, lowest = j, costs[j]
+    return best
+
+
+@_compiled
+def _start(
+    columns: Floats,
+    rhs: Floats,
+    direction: Floats,
+    excluded: Ints,
+    hint: Ints,
+    basis: Ints,
+    inverse: Floats,
+    work: Floats,
+) -> None:
+    """Build a basis that holds the step and as much of `hint` as is independent."""
+    rows = len(rhs)
+    raw, entering = work[0], work[1]
+    for i in range(rows):
+        basis[i] = FIRST_SLACK - i
+        for r in range(rows):
+            inverse[i, r] = 1.0 if i == r else 0.0
+    for position in range(-1, rows):
+        variable = STEP if position < 0 else hint[position]
+        if position >= 0 and (variable < 0 or _contains(excluded, variable)):
+            continue
+        _load(columns, direction, variable, raw)
+        _express(inverse, raw, entering)
+        row, largest = -1, 0.0
+        for i in range(rows):
+            if basis[i] <= FIRST_SLACK:
+                scale = abs(rhs[i]) + direction[i]
+                size = abs(entering[i]) / (scale if scale > 0.0 else 1.0)
+                if _contains(hint, basis[i]):
+                    size *= 1e-30  # a hinted slack gives way only if nothing else can
+                if size > largest:
+                    row, largest = i, size
+        if row >= 0:
+            _pivot(inverse, entering, row)
+            basis[row] = variable
+
+
+@_compiled
+def _leaving_row(
+    basis: Ints, values: Floats, entering: Floats, nudges: Floats, goal: int, pinned: int
+) -> int:
+    """The ratio test. Ties go to the lowest nudge, which keeps degenerate LPs from cycling."""
+    row, shortest, lowest = -1, np.inf, np.inf
+    for i in range(len(basis)):
+        if basis[i] == STEP or entering[i] == 0.0:
+            continue
+        if basis[i] == pinned and values[i] == 0.0:
+            return i
+        if i == goal or (values[i] >= 0.0 and entering[i] > 0.0):
+            ratio, nudge = values[i] / entering[i], nudges[i] / entering[i]
+            if ratio < shortest or (ratio == shortest and nudge < lowest):
+                row, shortest, lowest = i, ratio, nudge
+    return row
+
+
+@_compiled
+def _optimise(
+    columns: Floats,
+    rhs: Floats,
+    direction: Floats,
+    excluded: Ints,
+    equality: bool,
+    basis: Ints,
+    values: Floats,
+    duals: Floats,
+    inverse: Floats,
+    work: Floats,
+    costs: Floats,
+) -> bool:
+    """Pivot from any basis, and say whether the LP is feasible.
+
+    Both phases are one loop: it drives the first infeasible basic variable to zero or, when
+    there is none, the step upward. If that stalls, the check rejects what it leaves.
+    """
+    rows = len(rhs)
+    raw, entering, nudges = work[0], work[1], work[2]
+    pinned = FIRST_SLACK - (rows - 1 if equality else rows)
+    moved = True
+    for _ in range(_PIVOTS_PER_ROW * rows):
+        _express(inverse, rhs, values)
+        goal = 0
+        for i in range(rows):
+            if basis[i] == STEP:
+                goal = i
+            elif values[i] < 0.0 or (basis[i] == pinned and values[i] > 0.0):
+                goal = i
+                break
+        feasible: bool = basis[goal] == STEP
+        sign = 1.0 if feasible or values[goal] < 0.0 else -1.0
+
+        variable = STEP
+        for r in range(rows):
+            duals[r] = sign * inverse[goal, r]
+            if duals[r] < 0.0 and FIRST_SLACK - r != pinned:
+                variable = FIRST_SLACK - r
+        if variable == STEP:
+            variable = _best_column(columns, duals, excluded, _IMPROVING, costs)
+            if variable < 0:
+                return feasible
+
+        if moved:
+            for i in range(rows):
+                nudges[i] = np.sqrt(2.0 + i)
+        _load(columns, direction, variable, raw)
+        _express(inverse, raw, entering)
+        row = _leaving_row(basis, values, entering, nudges, goal, pinned)
+        if row < 0:
+            break
+        moved = values[row] != 0.0 or basis[row] == pinned
+        nudge = nudges[row] / entering[row]
+        for i in range(rows):
+            nudges[i] = nudge if i == row else nudges[i] - nudge * entering[i]
+        _pivot(inverse, entering, row)
+        basis[row] = variable
+    return True
+
+
+@_compiled
+def solve_block(
+    columns: Floats,
+    equality: bool,
+    rhs: Floats,
+    directions: Floats,
+    excluded: Ints,
+    hints: Ints,
+    bases: Ints,
+    values: Floats,
+    duals: Floats,
+    feasible: Bools,
+) -> None:
+    """Solve one LP for each row of `rhs`, writing into the last four arrays."""
+    rows, count = columns.shape
+    inverse, work, costs = np.empty((rows, rows)), np.empty((3, rows)), np.empty((1, count))[0]
+    for k in range(len(rhs)):
+        _start(columns, rhs[k], directions[k], excluded[k], hints[k], bases[k], inverse, work)
+        feasible[k] = _optimise(
+            columns,
+            rhs[k],
+            directions[k],
+            excluded[k],
+            equality,
+            bases[k],
+            values[k],
+            duals[k],
+            inverse,
+            work,
+            costs,
+        )
+
+
+@_compiled
+def check_block(
+    columns: Floats,
+    equality: bool,
+    rhs: Floats,
+    directions: Floats,
+    excluded: Ints,
+    tolerance: float,
+    bases: Ints,
+    values: Floats,
+    duals: Floats,
+    feasible: Bools,
+    violations: Floats,
+    gaps: Floats,
+) -> None:
+    """Measure each answer against the LP's own data, whichever solver gave it.
+
+    A violation is the worst relative breach of a primal or dual constraint. It is infinite
+    where the duals prove nothing: for an infeasible LP they must be a Farkas certificate.
+    """
+    rows, count = columns.shape
+    costs = np.empty((1, count))[0]
+    for k in range(len(rhs)):
+        sound = _best_column(columns, duals[k], excluded[k], tolerance, costs) < 0
+        step = worst = bound = bound_size = price = price_size = 0.0
+        for r in range(rows):
+            pinned = equality and r == rows - 1
+            sound &= pinned or duals[k, r] >= 0.0
+            bound += duals[k, r] * rhs[k, r]
+            bound_size += abs(duals[k, r] * rhs[k, r])
+            price += duals[k, r] * directions[k, r]
+            price_size += abs(duals[k, r] * directions[k, r])
+            excess, size = -rhs[k, r], abs(rhs[k, r])
+            for i in range(rows):
+                term = 0.0
+                if bases[k, i] == STEP:
+                    step = values[k, i]
+                    term = step * directions[k, r]
+                elif bases[k, i] >= 0 and feasible[k]:
+                    term = values[k, i] * columns[r, bases[k, i]]
+                    sound &= values[k, i] >= 0.0 and not _contains(excluded[k], bases[k, i])
+                excess += term
+                size += abs(term)
+            sound &= size < np.inf
+            breach = abs(excess) if pinned else excess
+            if breach > worst * size:
+                worst = breach / size
+        if feasible[k]:
+            worst = worst if worst > abs(price - 1.0) else abs(price - 1.0)
+            gaps[k] = 0.0 if bound == step else abs(bound - step) / (bound_size + abs(step))
+        else:
+            sound &= price_size == 0.0 and bound < -_NEGLIGIBLE * bound_size
+            worst = gaps[k] = 0.0
+        violations[k] = worst if sound else np.inf
