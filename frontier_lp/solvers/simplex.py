@@ -4,7 +4,10 @@ Each LP is
 
     maximise t   subject to   columns @ weights + t * direction + slacks = rhs,
 
-with weights and slacks non-negative and t free. With `equality`, the last slack is zero.
+with weights and slacks non-negative and t free. If `convex`, the last row is all ones and has no
+slack, so the weights sum to one. The other rows are then measured from `rhs`: the subtraction is
+exact for near ties, which would otherwise cancel inside the basis inverse.
+
 A basis lists one variable a row: j >= 0 is a column, STEP is t, FIRST_SLACK - r is row r's slack.
 
 Every tolerance compares a sum with the size of its own terms, so a unit a million times smaller
@@ -20,12 +23,24 @@ from frontier_lp.arrays import Bools, Floats, Ints
 STEP = -1
 FIRST_SLACK = -2
 
-_ROUNDING = 1e-13  # a difference this small beside its terms is zero
-_NEGLIGIBLE = 1e-11  # likewise for pivots and basic values
-_IMPROVING = 1e-10  # a reduced cost must pass this for its column to enter
+ROUNDING = 1e-13  # a difference this small beside its terms is zero
+_NEGLIGIBLE = 1e-11  # likewise for pivots
+_IMPROVING = 1e-11  # a reduced cost must pass this for its column to enter
 _PIVOTS_PER_ROW = 60
 
 _compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+
+
+@_compiled
+def _centre(rhs: Floats, convex: bool, centre: Floats) -> None:
+    for r in range(len(rhs)):
+        centre[r] = rhs[r] if convex and r < len(rhs) - 1 else 0.0
+
+
+@_compiled
+def _offset(value: float, origin: float) -> float:
+    """The difference, where values that only rounding tells apart (0.1 + 0.2, 0.3) are tied."""
+    return value - origin if abs(value - origin) > ROUNDING * abs(origin) else 0.0
 
 
 @_compiled
@@ -41,10 +56,10 @@ def _express(inverse: Floats, vector: Floats, out: Floats) -> None:
 
 
 @_compiled
-def _load(columns: Floats, direction: Floats, variable: int, out: Floats) -> None:
+def _load(columns: Floats, centre: Floats, direction: Floats, variable: int, out: Floats) -> None:
     for r in range(len(out)):
         if variable >= 0:
-            out[r] = columns[r, variable]
+            out[r] = _offset(columns[r, variable], centre[r])
         elif variable == STEP:
             out[r] = direction[r]
         else:
@@ -60,7 +75,7 @@ def _pivot(inverse: Floats, entering: Floats, row: int) -> None:
         if i != row and entering[i] != 0.0:
             for r in range(len(entering)):
                 updated = inverse[i, r] - entering[i] * inverse[row, r]
-                inverse[i, r] = updated if abs(updated) > _ROUNDING * abs(inverse[i, r]) else 0.0
+                inverse[i, r] = updated if abs(updated) > ROUNDING * abs(inverse[i, r]) else 0.0
 
 
 @_compiled
@@ -73,16 +88,17 @@ def _contains(items: Ints, wanted: int) -> bool:
 
 @_compiled
 def _best_column(
-    columns: Floats, duals: Floats, excluded: Ints, tolerance: float, costs: Floats
+    columns: Floats, centre: Floats, duals: Floats, excluded: Ints, margins: Floats, costs: Floats
 ) -> int:
     """The column furthest beyond the hyperplane `duals`, or -1 if none is beyond it."""
     for j in range(len(costs)):
         costs[j] = 0.0
     for r in range(len(duals)):
-        price, margin = duals[r], tolerance * abs(duals[r])
+        price, margin, origin = duals[r], margins[r] * abs(duals[r]), centre[r]
         if price != 0.0:
             for j in range(len(costs)):
-                costs[j] += price * columns[r, j] + margin * abs(columns[r, j])
+                entry = _offset(columns[r, j], origin)
+                costs[j] += price * entry + margin * abs(entry)
     for i in range(len(excluded)):
         if excluded[i] >= 0:
             costs[excluded[i]] = 0.0
@@ -106,7 +122,7 @@ def _start(
 ) -> None:
     """Build a basis that holds the step and as much of `hint` as is independent."""
     rows = len(rhs)
-    raw, entering = work[0], work[1]
+    centre, raw, entering = work[0], work[1], work[2]
     for i in range(rows):
         basis[i] = FIRST_SLACK - i
         for r in range(rows):
@@ -115,7 +131,7 @@ def _start(
         variable = STEP if position < 0 else hint[position]
         if position >= 0 and (variable < 0 or _contains(excluded, variable)):
             continue
-        _load(columns, direction, variable, raw)
+        _load(columns, centre, direction, variable, raw)
         _express(inverse, raw, entering)
         row, largest = -1, 0.0
         for i in range(rows):
@@ -155,7 +171,7 @@ def _optimise(
     rhs: Floats,
     direction: Floats,
     excluded: Ints,
-    equality: bool,
+    convex: bool,
     basis: Ints,
     values: Floats,
     duals: Floats,
@@ -169,11 +185,13 @@ def _optimise(
     there is none, the step upward. If that stalls, the check rejects what it leaves.
     """
     rows = len(rhs)
-    raw, entering, nudges = work[0], work[1], work[2]
-    pinned = FIRST_SLACK - (rows - 1 if equality else rows)
+    centre, raw, entering, nudges = work[0], work[1], work[2], work[3]
+    pinned = FIRST_SLACK - (rows - 1 if convex else rows)
     moved = True
     for _ in range(_PIVOTS_PER_ROW * rows):
-        _express(inverse, rhs, values)
+        for r in range(rows):
+            raw[r] = rhs[r] - centre[r]
+        _express(inverse, raw, values)
         goal = 0
         for i in range(rows):
             if basis[i] == STEP:
@@ -186,18 +204,18 @@ def _optimise(
 
         variable = STEP
         for r in range(rows):
-            duals[r] = sign * inverse[goal, r]
+            duals[r], raw[r] = sign * inverse[goal, r], _IMPROVING
             if duals[r] < 0.0 and FIRST_SLACK - r != pinned:
                 variable = FIRST_SLACK - r
         if variable == STEP:
-            variable = _best_column(columns, duals, excluded, _IMPROVING, costs)
+            variable = _best_column(columns, centre, duals, excluded, raw, costs)
             if variable < 0:
                 return feasible
 
         if moved:
             for i in range(rows):
                 nudges[i] = np.sqrt(2.0 + i)
-        _load(columns, direction, variable, raw)
+        _load(columns, centre, direction, variable, raw)
         _express(inverse, raw, entering)
         row = _leaving_row(basis, values, entering, nudges, goal, pinned)
         if row < 0:
@@ -214,7 +232,7 @@ def _optimise(
 @_compiled
 def solve_block(
     columns: Floats,
-    equality: bool,
+    convex: bool,
     rhs: Floats,
     directions: Floats,
     excluded: Ints,
@@ -224,17 +242,21 @@ def solve_block(
     duals: Floats,
     feasible: Bools,
 ) -> None:
-    """Solve one LP for each row of `rhs`, writing into the last four arrays."""
+    """Solve one LP for each row of `rhs`, writing into the last four arrays.
+
+    The duals belong to the centred rows.
+    """
     rows, count = columns.shape
-    inverse, work, costs = np.empty((rows, rows)), np.empty((3, rows)), np.empty((1, count))[0]
+    inverse, work, costs = np.empty((rows, rows)), np.empty((4, rows)), np.empty((1, count))[0]
     for k in range(len(rhs)):
+        _centre(rhs[k], convex, work[0])
         _start(columns, rhs[k], directions[k], excluded[k], hints[k], bases[k], inverse, work)
         feasible[k] = _optimise(
             columns,
             rhs[k],
             directions[k],
             excluded[k],
-            equality,
+            convex,
             bases[k],
             values[k],
             duals[k],
@@ -247,7 +269,7 @@ def solve_block(
 @_compiled
 def check_block(
     columns: Floats,
-    equality: bool,
+    convex: bool,
     rhs: Floats,
     directions: Floats,
     excluded: Ints,
@@ -265,25 +287,30 @@ def check_block(
     where the duals prove nothing: for an infeasible LP they must be a Farkas certificate.
     """
     rows, count = columns.shape
-    costs = np.empty((1, count))[0]
+    work, costs = np.empty((2, rows)), np.empty((1, count))[0]
+    centre, margins = work[0], work[1]
     for k in range(len(rhs)):
-        sound = _best_column(columns, duals[k], excluded[k], tolerance, costs) < 0
-        step = worst = bound = bound_size = price = price_size = 0.0
+        _centre(rhs[k], convex, centre)
         for r in range(rows):
-            pinned = equality and r == rows - 1
+            # Centred rows have terms of both signs, and huge duals there could hide a column.
+            strict = convex and directions[k, r] == 0.0 and r < rows - 1
+            margins[r] = 0.0 if strict else tolerance
+        sound = _best_column(columns, centre, duals[k], excluded[k], margins, costs) < 0
+        step = worst = bound = price = scale = 0.0
+        for r in range(rows):
+            pinned = convex and r == rows - 1
             sound &= pinned or duals[k, r] >= 0.0
-            bound += duals[k, r] * rhs[k, r]
-            bound_size += abs(duals[k, r] * rhs[k, r])
+            bound += duals[k, r] * (rhs[k, r] - centre[r])
             price += duals[k, r] * directions[k, r]
-            price_size += abs(duals[k, r] * directions[k, r])
-            excess, size = -rhs[k, r], abs(rhs[k, r])
+            excess = centre[r] - rhs[k, r]
+            size = abs(excess) + abs(centre[r]) * ROUNDING / tolerance
             for i in range(rows):
                 term = 0.0
                 if bases[k, i] == STEP:
                     step = values[k, i]
                     term = step * directions[k, r]
                 elif bases[k, i] >= 0 and feasible[k]:
-                    term = values[k, i] * columns[r, bases[k, i]]
+                    term = values[k, i] * _offset(columns[r, bases[k, i]], centre[r])
                     sound &= values[k, i] >= 0.0 and not _contains(excluded[k], bases[k, i])
                 excess += term
                 size += abs(term)
@@ -291,10 +318,12 @@ def check_block(
             breach = abs(excess) if pinned else excess
             if breach > worst * size:
                 worst = breach / size
+            if directions[k, r] > 0.0:
+                scale += duals[k, r] * size
         if feasible[k]:
             worst = worst if worst > abs(price - 1.0) else abs(price - 1.0)
-            gaps[k] = 0.0 if bound == step else abs(bound - step) / (bound_size + abs(step))
+            gaps[k] = 0.0 if bound == step else abs(bound - step) / scale
         else:
-            sound &= price_size == 0.0 and bound < -_NEGLIGIBLE * bound_size
+            sound &= price == 0.0 and bound < 0.0
             worst = gaps[k] = 0.0
         violations[k] = worst if sound else np.inf

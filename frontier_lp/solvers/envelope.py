@@ -1,0 +1,233 @@
+"""Batches of envelopment LPs, solved by the kernel and returned only once they are checked.
+
+DEA scores, super-efficiency, SDEA's search for violated constraints and prediction all ask one
+question: how far can a point move, in a given direction, before it leaves the technology?
+"""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from frontier_lp.arrays import Bools, Floats, Ints
+from frontier_lp.errors import SolverError
+from frontier_lp.solvers import fallback, simplex
+from frontier_lp.solvers.simplex import STEP
+
+ConvexReturns: TypeAlias = Literal["vrs", "crs", "nirs", "ndrs"]
+
+TOLERANCE = 1e-8  # the largest relative violation or duality gap that an answer may have
+
+_PRICINGS_PER_BLOCK = 10_000_000  # Ctrl-C is heard between blocks
+_FEW_COLUMNS = 250  # pricing this many costs less than choosing among them
+
+
+class Moves(NamedTuple):
+    """One LP in each row, in the kernel's terms."""
+
+    rhs: Floats
+    directions: Floats
+
+    @classmethod
+    def of(cls, x: Floats, y: Floats, dx: Floats | float, dy: Floats | float) -> "Moves":
+        """Ask for the largest t that keeps (x - t dx, y + t dy) in the technology.
+
+        Directions must be non-negative and not all zero.
+        """
+        inputs = x.shape[1]
+        rhs, directions = np.zeros((2, len(x), inputs + y.shape[1] + 1))
+        rhs[:, :inputs], rhs[:, inputs:-1], rhs[:, -1] = x, -y, 1
+        directions[:, :inputs], directions[:, inputs:-1] = dx, dy
+        return cls(rhs, directions)
+
+    def take(self, which: Ints | Bools | slice) -> "Moves":
+        return Moves(self.rhs[which], self.directions[which])
+
+
+class Reach(NamedTuple):
+    """The answer to each of a batch of moves, with its evidence."""
+
+    bases: Ints
+    values: Floats
+    duals: Floats
+    feasible: Bools
+    violations: Floats
+    gaps: Floats
+
+    @classmethod
+    def empty(cls, count: int, rows: int) -> "Reach":
+        table = (count, rows)
+        bases, feasible = np.empty(table, np.int64), np.empty(count, np.bool_)
+        return cls(bases, np.empty(table), np.empty(table), feasible, *np.empty((2, count)))
+
+    @property
+    def steps(self) -> Floats:
+        """How far each point can move; NaN where no step brings it into the technology."""
+        return np.where(self.feasible, self.values[self.bases == STEP], np.nan)
+
+    @property
+    def peers(self) -> Ints:
+        """The units that `weights` combine. Where a weight is zero, the unit is arbitrary."""
+        return np.maximum(self.bases, 0)
+
+    @property
+    def weights(self) -> Floats:
+        return np.where((self.bases >= 0) & self.feasible[:, None], self.values, 0.0)
+
+    @property
+    def prices(self) -> Floats:
+        """The slopes of each supporting hyperplane: inputs first, then outputs."""
+        return self.duals[:, :-1]
+
+    @property
+    def failed(self) -> Bools:
+        return ~((self.violations <= TOLERANCE) & (self.gaps <= TOLERANCE))
+
+    def take(self, which: Ints | Bools | slice) -> "Reach":
+        return Reach._make(part[which] for part in self)
+
+    def put(self, which: Ints, other: "Reach") -> None:
+        for mine, theirs in zip(self, other, strict=True):
+            mine[which] = theirs
+
+
+class Technology:
+    """What the units (x, y) span under convexity, free disposal and given returns to scale."""
+
+    def __init__(self, x: Floats, y: Floats, rts: ConvexReturns) -> None:
+        self._rts = rts
+        self._columns = np.ascontiguousarray(np.vstack([x.T, -y.T, np.ones(len(x))]))
+
+    def reach(
+        self,
+        moves: Moves,
+        members: Ints | None = None,
+        *,
+        excluded: Ints | None = None,
+        hints: Ints | None = None,
+    ) -> Reach:
+        """Solve each move against the units `members`, less those in its row of `excluded`.
+
+        `hints` are bases to start from, such as those of a similar batch.
+        """
+        count, rows = moves.rhs.shape
+        units = self._columns.shape[1]
+        members = np.arange(units) if members is None else members
+        # Slacks and padding are negative, and index the tail of each table of names.
+        tail = np.arange(simplex.FIRST_SLACK - rows + 1, 0)
+        local = np.concatenate([np.full(units, STEP), tail])
+        local[members] = np.arange(len(members))
+        excluded = np.empty((count, 0), np.int64) if excluded is None else local[excluded]
+        hints = np.full((count, rows), STEP) if hints is None else local[hints]
+        convex = _Batch(self._columns.take(members, axis=1), True, moves, excluded)
+
+        reach = (convex if self._rts == "vrs" else convex.conical()).solve(hints)
+        if self._rts in ("nirs", "ndrs"):
+            # Where the weights of the constant-returns answer break their bound, it binds.
+            totals = reach.weights.sum(axis=1)
+            broken = totals > 1 if self._rts == "nirs" else totals < 1
+            rows_again = np.flatnonzero(broken & reach.feasible)
+            reach.put(rows_again, convex.take(rows_again).solve(hints[rows_again]))
+        return reach._replace(bases=np.concatenate([members, tail])[reach.bases])
+
+    def envelop(self, moves: Moves, own_steps: Floats, previous: Reach | None = None) -> Reach:
+        """Solve one move for each unit against all the units, pricing only those that matter.
+
+        A unit reaches `own_steps` by itself. If others reach further, they span all that it does,
+        and it need not be a column. `previous` answers similar moves, and gives a start.
+        """
+        count = len(own_steps)
+        hints = None if previous is None else previous.bases
+        if count <= _FEW_COLUMNS:
+            return self.reach(moves, hints=hints)
+        members = self._spanning(moves, own_steps) if previous is None else _in_bases(previous)
+        prune = previous is None
+        while True:
+            reach = self.reach(moves, members, hints=hints)
+            outside = ~(reach.steps >= own_steps - 1e-12 * np.abs(own_steps))
+            outside[members] = False
+            if not outside.any():
+                return reach
+            members, hints = np.union1d(members, np.flatnonzero(outside)), reach.bases
+            if prune:
+                members, prune = self._pruned(moves, members), False
+
+    def _spanning(self, moves: Moves, own_steps: Floats) -> Ints:
+        """Units that span an evenly spread eighth of the sample."""
+        members = np.empty(0, np.int64)
+        stride = 2 ** max(3, int(np.log2(len(own_steps) / _FEW_COLUMNS)))
+        chunk = np.arange(0, len(own_steps), stride)
+        while stride >= 8:
+            outside = ~(self.reach(moves.take(chunk), members).steps >= own_steps[chunk])
+            members = self._pruned(moves, np.union1d(members, chunk[outside]))
+            chunk = np.arange(stride // 2, len(own_steps), stride)
+            stride //= 2
+        return members
+
+    def _pruned(self, moves: Moves, members: Ints) -> Ints:
+        """The members that are a peer of some member. They span the rest."""
+        reach = self.reach(moves.take(members), members)
+        return np.unique(reach.bases[reach.weights > 0])
+
+
+def _in_bases(reach: Reach) -> Ints:
+    return np.flatnonzero(np.bincount(reach.bases[reach.bases >= 0]))
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """LPs over shared columns, numbered as the kernel sees them."""
+
+    columns: Floats
+    convex: bool
+    moves: Moves
+    excluded: Ints
+
+    def take(self, which: Ints | slice) -> "_Batch":
+        return _Batch(self.columns, self.convex, self.moves.take(which), self.excluded[which])
+
+    def conical(self) -> "_Batch":
+        """The same LPs with no bound on the sum of the weights."""
+        columns = self.columns.copy()
+        columns[-1] = 0
+        return _Batch(columns, False, self.moves, self.excluded)
+
+    def solve(self, hints: Ints) -> Reach:
+        reach = self._pivot(hints)
+        if reach.failed.any():
+            # A fresh basis inverse sheds the rounding that pivots gathered.
+            failed = np.flatnonzero(reach.failed)
+            reach.put(failed, self.take(failed)._pivot(reach.bases[failed]))
+            for row in np.flatnonzero(reach.failed)[:, None]:
+                reach.put(row, self.take(row)._rescue())
+        return reach
+
+    def _pivot(self, hints: Ints) -> Reach:
+        reach = Reach.empty(*hints.shape)
+        size = 1 + _PRICINGS_PER_BLOCK // (1 + self.columns.size)
+        for start in range(0, len(hints), size):
+            block = slice(start, start + size)
+            batch, answers = self.take(block), reach.take(block)
+            simplex.solve_block(*batch._arguments(), hints[block], *answers[:4])
+            batch._check(answers)
+        return reach
+
+    def _rescue(self) -> Reach:
+        """Hand a batch of one LP to HiGHS."""
+        reach = Reach.empty(*self.moves.rhs.shape)
+        fallback.solve_block(*self._arguments(), *reach[:4])
+        self._check(reach)
+        if reach.failed.any():
+            reach = self._pivot(reach.bases)
+        if reach.failed.any():
+            raise SolverError(
+                "An envelopment LP has no answer that passes its check. The data may have "
+                "columns that are almost, but not exactly, copies of each other."
+            )
+        return reach
+
+    def _check(self, reach: Reach) -> None:
+        simplex.check_block(*self._arguments(), TOLERANCE, *reach[:4], reach.violations, reach.gaps)
+
+    def _arguments(self) -> tuple[Floats, bool, Floats, Floats, Ints]:
+        return self.columns, self.convex, self.moves.rhs, self.moves.directions, self.excluded

@@ -1,0 +1,68 @@
+"""Seeded samples, ordinary and awkward."""
+
+import numpy as np
+
+
+def ordinary(seed, n=40, inputs=2, outputs=1):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(1, 10, (n, inputs))
+    size = 3 * np.prod(x ** (0.8 / inputs), axis=1) * np.exp(-np.abs(rng.normal(0, 0.3, n)))
+    mix = rng.uniform(0.2, 1, (n, outputs))
+    return x, size[:, None] * mix / np.linalg.norm(mix, axis=1, keepdims=True)
+
+
+def _ties(rng, x, y):
+    return np.ceil(x / 3), np.ceil(y / 2)
+
+
+def _duplicates(rng, x, y):
+    rows = rng.integers(0, len(x) // 2, len(x))
+    return x[rows], y[rows]
+
+
+def _zeros(rng, x, y):
+    zero = rng.random(x.shape) < 0.3
+    zero[np.arange(len(x)), rng.integers(0, x.shape[1], len(x))] = False
+    return np.where(zero, 0, x), y
+
+
+def _constant(rng, x, y):
+    return np.column_stack([x, np.full(len(x), 7.0)]), y
+
+
+def _collinear(rng, x, y):
+    return np.column_stack([x, x[:, 0] * (1 + 1e-4 * rng.normal(size=len(x)))]), y
+
+
+def _magnitudes(rng, x, y):
+    return x * np.resize([1e9, 1e-6], x.shape[1]), y * np.resize([1e-6, 1e9], y.shape[1])
+
+
+def _sizes(rng, x, y, orders=3):
+    size = 10 ** rng.uniform(-orders / 2, orders / 2, (len(x), 1))
+    return x * size, y * size**0.9
+
+
+def _linear(rng, x, y):
+    return x, np.tile(x.sum(axis=1, keepdims=True), y.shape[1])
+
+
+AWKWARD = {
+    "ordinary": lambda rng, x, y: (x, y),
+    "ties": _ties,
+    "duplicates": _duplicates,
+    "zeros": _zeros,
+    "constant": _constant,
+    "collinear": _collinear,
+    "magnitudes": _magnitudes,
+    "sizes": _sizes,
+    "linear": _linear,
+}
+
+
+def awkward(kind, seed, n=40, inputs=2, outputs=1):
+    return AWKWARD[kind](np.random.default_rng([seed, 1]), *ordinary(seed, n, inputs, outputs))
+
+
+def over_twelve_orders(seed, n=40, inputs=2, outputs=1):
+    return _sizes(np.random.default_rng([seed, 1]), *ordinary(seed, n, inputs, outputs), orders=12)
