@@ -11,3 +11,7 @@ class DataError(FrontierError, ValueError):
 
 class SolverError(FrontierError):
     """No solver gave an answer that passed its check, so none is returned."""
+
+
+class ExtrapolationWarning(UserWarning):
+    """A prediction was asked for outside the range of the data."""

@@ -1,7 +1,7 @@
 """Labelled columns of finite numbers, and errors that point at the cells to mend."""
 
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Union
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.errors import DataError
+from frontier_lp.results import counted
 
-Data: TypeAlias = "ArrayLike | pd.Series[Any] | pd.DataFrame"
+Data: TypeAlias = Union[ArrayLike, "pd.Series[Any]", pd.DataFrame]
 
 _CELLS_LISTED = 10
 _LARGEST = 1e100  # a product of three such numbers still fits in a float
@@ -23,6 +24,7 @@ class Columns:
     values: Floats
     index: pd.Index
     names: tuple[str, ...]
+    named: bool = False  # the names are the caller's own
 
     def take(self, rows: Ints | Bools) -> "Columns":
         return replace(self, values=self.values[rows], index=self.index[rows])
@@ -30,6 +32,21 @@ class Columns:
     def frame(self, values: Floats | None = None) -> pd.DataFrame:
         """These columns, or other `values` under their labels."""
         return pd.DataFrame(self.values if values is None else values, self.index, list(self.names))
+
+    def matching(self, other: Data, name: str) -> "Columns":
+        """Validate other rows of the same variables, picking them by name where both have names."""
+        if isinstance(other, pd.DataFrame) and self.named:
+            other = other.rename(columns=str)
+            if missing := [column for column in self.names if column not in other.columns]:
+                raise DataError(f"{name} has no column '{missing[0]}'. Add it.")
+            other = other[list(self.names)]
+        columns = as_columns(other, name)
+        if len(columns.names) != len(self.names):
+            raise DataError(
+                f"{name} needs one row for each point and the columns {', '.join(self.names)}, "
+                f"but has {counted(len(columns.names), 'column')}."
+            )
+        return columns
 
     def refuse(self, bad: Bools, remedy: str) -> None:
         """Raise a DataError that lists the `bad` cells, if there are any."""
@@ -63,7 +80,8 @@ def as_columns(data: Data, name: str, index: pd.Index | None = None) -> Columns:
     values = _as_numbers(table)
     if not np.isfinite(values).all():
         raise cell_error(table, ~np.isfinite(values), "Fill in a number, or leave the row out.")
-    columns = Columns(values, table.index, tuple(map(str, table.columns)))
+    named = isinstance(data, pd.DataFrame) or getattr(data, "name", None) is not None
+    columns = Columns(values, table.index, tuple(map(str, table.columns)), named)
     sizes = np.abs(values)
     columns.refuse(
         (sizes > _LARGEST) | ((sizes < 1 / _LARGEST) & (sizes > 0)),

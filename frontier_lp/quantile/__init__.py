@@ -1,0 +1,1 @@
+"""The SDEA family: concave frontiers fitted through the data, not around them."""

@@ -1,0 +1,136 @@
+"""A fitted frontier: the DEA envelope of the fitted values, which is unique given them."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from frontier_lp.arrays import Bools, Floats
+from frontier_lp.data.columns import Data, unit_name
+from frontier_lp.data.sample import Sample
+from frontier_lp.errors import DataError, ExtrapolationWarning
+from frontier_lp.quantile.regression import Regression
+from frontier_lp.results import Result, counted
+from frontier_lp.solvers.envelope import Moves, Technology
+
+ON_FRONTIER = 1e-6  # an efficiency this close to 1 is on the frontier
+
+
+@dataclass(frozen=True, eq=False)
+class Frontier:
+    """The `heights` fitted to the sites of a regression on `sample`."""
+
+    sample: Sample
+    regression: Regression
+    heights: Floats
+
+    @cached_property
+    def stretch(self) -> Floats:
+        """The factor that takes each unit's outputs, or costs, onto the frontier."""
+        if len(self.regression.direction) == 1:
+            return self.heights[self.regression.site] / self.regression.heights
+        return self.stretch_of(self.sample.x.values, self.sample.y.values)
+
+    @property
+    def values(self) -> Floats:
+        """Each unit's outputs, or costs, on the frontier."""
+        return self.stretch[:, None] * self.sample.y.values
+
+    def stretch_of(self, x: Floats, y: Floats) -> Floats:
+        """The same for other units; NaN where the frontier is not defined."""
+        sign = self.regression.sign
+        return sign * self._technology.reach(Moves.of(sign * x, 0 * y, 0.0, y)).steps
+
+    def efficiency_of(self, stretch: Floats) -> Floats:
+        """1 on the frontier and above 1 beyond it. NaN where the frontier is not above zero."""
+        return np.where(stretch > 0, stretch, np.nan) ** -self.regression.sign
+
+    def out_of_range(self, x: Floats) -> Bools:
+        observed = self.sample.x.values
+        return np.asarray(((x < observed.min(axis=0)) | (x > observed.max(axis=0))).any(axis=1))
+
+    def predict(self, x_new: Data) -> "pd.Series[float]":
+        if len(self.sample.y.names) > 1:
+            raise DataError("With several outputs the frontier has no single value to predict.")
+        x = self.sample.x.matching(np.atleast_1d(x_new) if np.isscalar(x_new) else x_new, "x_new")
+        predicted = self.stretch_of(x.values, np.ones((len(x.values), 1)))
+        outside = np.flatnonzero(self.out_of_range(x.values) | np.isnan(predicted))
+        if len(outside):
+            warnings.warn(
+                f"{len(outside):,} of the points lie outside the range of the data, the first in "
+                f"{unit_name(x.index, outside[0])}. There the value is the most that the data "
+                "prove possible, or NaN where they prove nothing.",
+                ExtrapolationWarning,
+                stacklevel=3,
+            )
+        return pd.Series(predicted, x.index, name="frontier")
+
+    def hyperplanes(self) -> pd.DataFrame:
+        regression, x = self.regression, self.sample.x
+        slopes = regression.envelope(self.heights).prices[regression.site, :-1]
+        fitted = regression.sign * self.heights[regression.site]
+        planes = x.frame(slopes)
+        planes.insert(0, "intercept", fitted - (slopes * x.values).sum(axis=1), True)
+        return planes
+
+    @cached_property
+    def _technology(self) -> Technology:
+        regression = self.regression
+        points = regression.points(np.minimum(self.heights, regression.tops))
+        # The common direction can take one output of a small unit below zero. A site with a floor
+        # therefore keeps the share of all its outputs that the floor promises.
+        floored = regression.floored
+        shares = (regression.floors / regression.tops)[floored, None]
+        points[floored] = np.maximum(
+            points[floored], shares * regression.points(regression.tops)[floored]
+        )
+        return Technology(regression.x, points, regression.rts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FrontierFit(Result):
+    """What every fitted frontier with one output offers."""
+
+    frontier: Frontier
+
+    @property
+    def fitted(self) -> "pd.Series[float]":
+        """The frontier's value at each unit."""
+        return self.frontier.sample.series(self.frontier.values[:, 0], "frontier")
+
+    @property
+    def efficiency(self) -> "pd.Series[float]":
+        """1 on the frontier, below 1 inside, above 1 beyond; NaN if `fitted` is not above zero."""
+        efficiency = self.frontier.efficiency_of(self.frontier.stretch)
+        return self.frontier.sample.series(efficiency, "efficiency")
+
+    @cached_property
+    def hyperplanes(self) -> pd.DataFrame:
+        """The intercept and slopes of a plane that supports the frontier at each unit.
+
+        At a kink or an edge there are many such planes, and this is one of them.
+        """
+        return self.frontier.hyperplanes()
+
+    def predict(self, x_new: Data) -> "pd.Series[float]":
+        """The frontier at new points. Any outside the data's range cause a warning."""
+        return self.frontier.predict(x_new)
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.concat([self.efficiency, self.fitted], axis=1)
+
+    def _description(self) -> str:
+        inside, beyond = (int(side.sum()) for side in placement(np.asarray(self.efficiency)))
+        units = len(self.frontier.sample)
+        return (
+            f"of {counted(units, 'unit')}, {inside:,} lie inside the "
+            f"{'cost ' if self.frontier.regression.sign < 0 else ''}frontier, "
+            f"{units - inside - beyond:,} on it and {beyond:,} beyond it."
+        )
+
+
+def placement(efficiency: Floats) -> tuple[Bools, Bools]:
+    """Which units are strictly inside the frontier, and which beyond it or without a score."""
+    return efficiency < 1 - ON_FRONTIER, ~(efficiency <= 1 + ON_FRONTIER)

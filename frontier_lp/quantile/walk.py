@@ -1,0 +1,64 @@
+"""The fast path: walk τ downward, adding the cuts that the envelope kernel finds violated."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from frontier_lp.errors import SolverError
+from frontier_lp.quantile.master import Master
+from frontier_lp.quantile.regression import Fit, Regression
+from frontier_lp.solvers.envelope import Reach
+
+_VIOLATED = 1e-9  # of a site's size
+_MOST_ROUNDS = 500
+
+
+class Walk:
+    """Fits one regression at quantile after quantile, each from the last one's basis and cuts."""
+
+    def __init__(self, regression: Regression) -> None:
+        self._regression = regression
+        self._master = Master(regression)
+        self._reach: Reach | None = None
+
+    def fit(self, tau: float) -> Fit:
+        self._master.set_quantile(tau)
+        fit = self._converge(tau)
+        if fit is None:
+            # Hot starts can go wrong without saying so.
+            self._master.start_afresh()
+            fit = self._converge(tau)
+        if fit is None:
+            raise SolverError(
+                f"The frontier at τ = {tau:g} could not be certified as optimal. "
+                "Look for values many orders of magnitude from the rest of their column."
+            )
+        self._master.drop_idle_cuts()
+        return fit
+
+    def _converge(self, tau: float) -> Fit | None:
+        regression, master = self._regression, self._master
+        previous = None
+        for _ in range(_MOST_ROUNDS):
+            heights = master.solve()
+            if heights is None:
+                return None
+            # A site above all its units is held up by a cut, so it cannot shape the envelope.
+            reach = regression.envelope(np.minimum(heights, regression.tops), self._reach)
+            self._reach = reach
+            violated = np.flatnonzero(reach.steps - heights > _VIOLATED * regression.sizes)
+            if len(violated) == 0 or (previous is not None and (heights == previous).all()):
+                fit = regression.certify(reach, tau, master.lower_bound(tau))
+                return fit if fit.certified else None
+            master.add_cuts(violated, reach.peers[violated], reach.weights[violated])
+            previous = heights
+        return None
+
+
+def fitter(regression: Regression, solver: str | None) -> Callable[[float], Fit]:
+    """A function from τ to the fit: the fast path, or the cvxpy statement on `solver`."""
+    if solver is None:
+        return Walk(regression).fit
+    from frontier_lp.quantile.statement import fit_quantile
+
+    return lambda tau: fit_quantile(regression, tau, solver)
