@@ -1,0 +1,1 @@
+"""Likelihood frontiers: a regression with noise, inefficiency, or both."""

@@ -1,0 +1,103 @@
+"""What a fitted model says about each row of a design."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from frontier_lp.arrays import Floats
+from frontier_lp.errors import DataError
+from frontier_lp.parametric.composed import ComposedError
+from frontier_lp.parametric.design import Design
+from frontier_lp.parametric.likelihood import Shape
+
+_DENSITY_UNITS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """Arrays over the rows that are `used`. `labelled` puts them back among all rows."""
+
+    design: Design
+    fitted: Floats
+    residuals: Floats
+    sigma_v: Floats
+    alpha: Floats
+    sigma_u: Floats
+
+    @classmethod
+    def at(cls, design: Design, params: Floats) -> "Units":
+        slices = Shape(*(len(matrix.names) for matrix in design.matrices)).slices()
+        fitted, log_var_v, alpha, log_var_u = (
+            (matrix.values[design.used] * params[block]).sum(axis=1)
+            for matrix, block in zip(design.matrices, slices, strict=True)
+        )
+        # Determinants that run to a boundary can take a scale out of the range of floats.
+        sigma_v, sigma_u = np.exp(0.5 * np.clip([log_var_v, log_var_u], -600, 600))
+        if design.model.inefficiency is None or np.isneginf(params).any():
+            sigma_u = np.zeros_like(sigma_u)
+        return cls(design, fitted, design.y[design.used] - fitted, sigma_v, alpha, sigma_u)
+
+    @cached_property
+    def error(self) -> ComposedError:
+        sign, kind = self.design.sign[self.design.used], self.design.model.inefficiency
+        return ComposedError(self.sigma_v, self.sigma_u, self.alpha, sign, kind or "exponential")
+
+    @cached_property
+    def u(self) -> Floats:
+        return self.error.expected_u(self.residuals)
+
+    def labelled(self, values: Floats, name: str) -> "pd.Series[float]":
+        everyone = np.full(len(self.design.used), np.nan)
+        everyone[self.design.used] = values
+        return pd.Series(everyone, self.design.index, name=name)
+
+    def interval(self, level: float) -> pd.DataFrame:
+        if not 0 < level < 1:
+            raise DataError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
+        ends = {"lower": (1 + level) / 2, "upper": (1 - level) / 2}
+        return self._table(
+            {end: np.exp(-self.error.u_quantile(self.residuals, p)) for end, p in ends.items()}
+        )
+
+    def average_density(self, grid: Floats) -> Floats:
+        """The units' densities, averaged. A large sample of unlike units is thinned evenly."""
+        kinds = np.column_stack([self.error.sign, self.sigma_v, self.sigma_u, self.alpha])
+        kinds = kinds[np.lexsort(kinds.T[::-1])]
+        if len(kinds) > _DENSITY_UNITS:
+            kinds = kinds[
+                ((np.arange(_DENSITY_UNITS) + 0.5) * len(kinds) / _DENSITY_UNITS).astype(int)
+            ]
+        kinds, counts = np.unique(kinds, axis=0, return_counts=True)
+        sign, sigma_v, sigma_u, alpha = kinds.T
+        error = ComposedError(sigma_v, sigma_u, alpha, sign, self.error.inefficiency)
+        density: Floats = np.exp(error.log_density(grid[..., None])) @ (counts / counts.sum())
+        return density
+
+    def to_frame(self, status: str) -> pd.DataFrame:
+        model, columns = self.design.model, {}
+        if model.inefficiency:
+            interval = self.interval(0.95)[self.design.used]
+            columns = {
+                "efficiency": np.exp(-self.u),
+                "lower": interval["lower"].to_numpy(),
+                "upper": interval["upper"].to_numpy(),
+                "expected_efficiency": self.error.expected_efficiency(self.residuals),
+                "u": self.u,
+            }
+        columns |= {"fitted": self.fitted, "residual": self.residuals, "sigma_v": self.sigma_v}
+        if model.inefficiency:
+            columns["sigma_u"] = self.sigma_u
+        if model.noise == "skew-normal":
+            columns["alpha"] = self.alpha
+        table = self._table(columns)
+        if model.negatives:
+            table["loss"] = self.design.loss
+        table["status"] = np.where(self.design.used, status, "dropped")
+        return table
+
+    def _table(self, columns: dict[str, Floats]) -> pd.DataFrame:
+        values = np.full((len(self.design.used), len(columns)), np.nan)
+        values[self.design.used] = np.column_stack(list(columns.values()))
+        return pd.DataFrame(values, self.design.index, list(columns))
