@@ -111,7 +111,11 @@ class _Points:
     def expected_efficiency(self) -> Floats:
         scale, z, k = self.conditional()
         tilted, plain = wedge_integral(z, k + scale, self.b), wedge_integral(z, k, self.b)
-        return np.exp(np.minimum(tilted.log - plain.log, 0))
+        # Far beyond the frontier the logs are huge, and the hazards give the same ratio better.
+        by_hazard = plain.hazard / np.maximum(tilted.hazard, 1)
+        return np.minimum(
+            np.where(plain.hazard > 1, by_hazard, np.exp(np.minimum(tilted.log - plain.log, 0))), 1
+        )
 
     def u_quantile(self, probability: float) -> Floats:
         """Newton's method on the log of the survival function.
@@ -121,13 +125,19 @@ class _Points:
         scale, z, k = self.conditional()
         target, mean = np.log1p(-probability), self.expected_u() / scale
         t: Floats = np.minimum(mean * (1 - target), mean + np.sqrt(-2 * target))
-        whole = wedge_integral(z, k, self.b).log
+        whole = wedge_integral(z, k, self.b)
         rows = np.arange(len(t))
         for _ in range(_QUANTILE_STEPS):
             rest = wedge_integral(z[rows] + t[rows], k[rows], self.b[rows])
-            step = (rest.log - whole[rows] - k[rows] * t[rows] - target) / rest.hazard
+            # Where the hazard is all but constant, its integral beats a difference of huge logs.
+            log_survival = np.where(
+                rest.hazard < whole.hazard[rows] * (1 + 1e-6),
+                -0.5 * t[rows] * (rest.hazard + whole.hazard[rows]),
+                rest.log - whole.log[rows] - k[rows] * t[rows],
+            )
+            step = (log_survival - target) / rest.hazard
             t[rows] += np.minimum(step, 0)
-            rows = rows[step < -1e-12 * np.abs(t[rows])]
+            rows = rows[step < -1e-10 * np.abs(t[rows])]
             if not len(rows):
                 return scale * np.maximum(t, 0)
         raise SolverError("A quantile of the inefficiency did not converge.")
