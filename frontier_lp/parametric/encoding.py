@@ -66,25 +66,49 @@ def encode_sample(
 def encode(encoding: Encoding, table: pd.DataFrame) -> Encoded:
     """Evaluate the expression. The first call, on the sample, completes `encoding`."""
     expression, index = encoding.expression, table.index
-    if [str(term) for term in expression.terms] == ["1"]:
-        return Encoded(encoding, Columns(np.ones((len(index), 1)), index, ("Intercept",)), {})
     logs = _Logs(encoding, index)
-    spec = encoding.spec or ModelSpec(expression.terms, output="numpy", na_action="ignore")
-    inputs, context = _inputs(encoding, table), {"log": logs.log, "translog": logs.translog}
+    variables = _inputs(encoding, table) | {"log": logs.log, "translog": logs.translog}
+    evaluate = _evaluate_plain if expression.plain and not encoding.levels else _materialise
     try:
         with np.errstate(all="ignore"):  # bad values are reported below, by row
-            matrix: Any = spec.get_model_matrix(inputs, context=context)
-            values = np.asarray(matrix, dtype=float)
-    except (FormulaicError, TypeError, ValueError) as error:
+            values, names = evaluate(encoding, variables, len(index))
+    except (FormulaicError, ArithmeticError, LookupError, TypeError, ValueError) as error:
         logs.check()
         raise DataError(
             f"The formula cannot be evaluated. {expression.label(str(error))}"
         ) from error
     logs.check()
-    encoding.spec = matrix.model_spec
-    columns = Columns(values, index, tuple(map(expression.label, matrix.model_spec.column_names)))
+    columns = Columns(values, index, tuple(map(expression.label, names)))
     columns.refuse(~np.isfinite(values), "Mend the data or the formula, or leave the row out.")
     return Encoded(encoding, columns, logs.logged)
+
+
+def _materialise(
+    encoding: Encoding, variables: dict[str, Any], rows: int
+) -> tuple[Floats, list[str]]:
+    spec = encoding.spec or ModelSpec(encoding.expression.terms, output="numpy", na_action="ignore")
+    functions = {name: variables.pop(name) for name in ("log", "translog")}
+    matrix = spec.get_model_matrix(pd.DataFrame(variables, pd.RangeIndex(rows)), context=functions)
+    encoding.spec = matrix.model_spec
+    return np.asarray(matrix, dtype=float), list(matrix.model_spec.column_names)
+
+
+def _evaluate_plain(
+    encoding: Encoding, variables: dict[str, Any], rows: int
+) -> tuple[Floats, list[str]]:
+    """The same matrix without formulaic's materialiser, which takes longer than a small fit."""
+    columns: dict[str, Floats] = {}
+    for term in encoding.expression.terms:
+        code = term.factors[0].expr
+        value = eval(code, {"__builtins__": {}}, variables)
+        if isinstance(value, dict):
+            columns |= {f"{code}[{key}]": column for key, column in value.items()}
+        else:
+            columns["Intercept" if code == "1" else code] = value
+    values = np.empty((rows, len(columns)))
+    for position, column in enumerate(columns.values()):
+        values[:, position] = column
+    return values, list(columns)
 
 
 def require_size(rows: int, parameters: int) -> None:
@@ -194,7 +218,7 @@ def _most_columns(encoding: Encoding) -> int:
     return sum(prod(width(factor.expr) for factor in term.factors) for term in expression.terms)
 
 
-def _inputs(encoding: Encoding, table: pd.DataFrame) -> pd.DataFrame:
+def _inputs(encoding: Encoding, table: pd.DataFrame) -> dict[str, Any]:
     """The expression's columns, checked, under their placeholders."""
     expression = encoding.expression
     _require_columns(expression, table)
@@ -210,7 +234,4 @@ def _inputs(encoding: Encoding, table: pd.DataFrame) -> pd.DataFrame:
         if unknown.any():
             raise cell_error(cells, unknown, "The fitted sample had no such category.")
         inputs[column] = pd.Categorical(table[column].to_numpy(), levels)
-    return pd.DataFrame(
-        {placeholder(i): inputs[column] for i, column in enumerate(expression.columns)},
-        index=pd.RangeIndex(len(table)),
-    )
+    return {placeholder(i): inputs[column] for i, column in enumerate(expression.columns)}

@@ -37,6 +37,7 @@ class Expression:
     logs: list[str] = field(default_factory=list)  # what each numbered log is taken of
     labels: dict[str, str] = field(default_factory=dict)  # rewritten factor → the user's words
     widths: dict[str, int] = field(default_factory=dict)  # rewritten translog → its columns
+    plain: bool = True  # a sum of columns and logs of arithmetic, which needs no encoding
 
     def label(self, name: str) -> str:
         """The user's words for one of formulaic's column names."""
@@ -136,10 +137,12 @@ class _Rewriter(ast.NodeTransformer):
     def rewrite(self, terms: SimpleFormula) -> Expression:
         rewritten = [Term([self._factor(factor) for factor in term.factors]) for term in terms]
         self.result.terms = SimpleFormula(rewritten, _ordering="none")
+        self.result.plain &= all(len(term.factors) == 1 for term in rewritten)
         return self.result
 
     def _factor(self, factor: Factor) -> Factor:
         if factor.eval_method is Factor.EvalMethod.LITERAL:
+            self.result.plain &= factor.expr == "1"
             return factor
         if factor.eval_method is Factor.EvalMethod.LOOKUP:
             name = self.visit_Name(ast.Name(factor.expr)).id
@@ -164,11 +167,13 @@ class _Rewriter(ast.NodeTransformer):
         return ast.Name(placeholder(_position(self.result.columns, column)))
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        self.result.plain = False
         in_module = isinstance(node.value, ast.Name) and node.value.id in _MODULES
         return node if in_module else self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         function, start = ast.unparse(node.func), len(self.seen)
+        self.result.plain &= function in (*_LOGS, "translog")
         if function == "C" and node.args:  # its other arguments name contrasts, not columns
             node.args[0] = self.visit(node.args[0])
             if isinstance(node.args[0], ast.Name):

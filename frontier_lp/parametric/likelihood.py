@@ -21,7 +21,7 @@ _LARGEST_LOG_SLOPE = 10.0
 
 # The penalty is c₁ ln(1 + c₂ α²).
 _PENALTY_WEIGHT, _PENALTY_RATE = 0.875913, 0.856250
-_BLOCK = 8192  # starts times rows in one pass, which keeps the work arrays in cache
+_BLOCK = 4096  # starts times rows in one pass, which keeps the work arrays in cache
 
 
 class Shape(NamedTuple):

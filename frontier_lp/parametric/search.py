@@ -51,7 +51,7 @@ class Search:
         ]
         # σ_u = 0 and α = 0 are stationary, so those answers are rivals and not starts.
         rivals = [each for each in nested if not _has_same_parts(each.shape, shape)]
-        to_beat = max((each.peak.value for each in rivals), default=-np.inf)
+        to_beat = max((each.peak.value for each in self._eligible(rivals)), default=-np.inf)
         found = self._climb(likelihood, [*self._fresh_starts(likelihood), *inherited], to_beat)
         best = max(found, key=lambda each: each.peak.value).peak
         if not self.interior:
@@ -60,10 +60,8 @@ class Search:
             # The climb came upon a better peak of the model without inefficiency.
             without = Likelihood(self.problem, shape._replace(inefficiency=0))
             rivals += self._climb(without, [best.point[: sum(without.shape)]], -np.inf)
-        if self.interior:
-            inside = [each for each in found if not self._at_edge(each)]
-            if inside:
-                found, rivals = inside, [each for each in rivals if not self._at_edge(each)]
+        if self._eligible(found):
+            found, rivals = self._eligible(found), self._eligible(rivals)
         return max(
             found + rivals,
             key=lambda each: each.peak.value + _REAL_GAIN * (each.shape != shape),
@@ -81,8 +79,14 @@ class Search:
         peaks = climb(likelihood, np.array(starts), give_up=creeps_to_rival) if starts else []
         return [Solution(likelihood.shape, peak) for peak in peaks]
 
-    def _at_edge(self, solution: Solution) -> bool:
-        return bool(vanishing_noise(Likelihood(self.problem, solution.shape), solution.peak.point))
+    def _eligible(self, solutions: list[Solution]) -> list[Solution]:
+        if not self.interior:
+            return solutions
+        return [
+            each
+            for each in solutions
+            if not vanishing_noise(Likelihood(self.problem, each.shape), each.peak.point)
+        ]
 
     def _fresh_starts(self, likelihood: Likelihood) -> Floats:
         """In a large sample, starts that reach one peak of a thinned sample are replaced by it."""

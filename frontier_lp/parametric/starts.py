@@ -45,7 +45,7 @@ def moment_starts(likelihood: Likelihood) -> Floats:
 def edge_starts(likelihood: Likelihood, peak: Floats) -> list[Floats]:
     """A peak with little noise on one side can hide a higher edge: the same point, pushed there."""
     starts = []
-    alpha = np.abs(likelihood.predictor(peak, SKEW)).max()
+    alpha = np.median(np.abs(likelihood.predictor(peak, SKEW))) if likelihood.shape.skew else 0
     if _NEAR_EDGE < alpha < _AT_EDGE and not likelihood.problem.penalty:
         starts.append(peak.copy())
         starts[-1][likelihood.slices[SKEW]] *= _AT_EDGE / alpha

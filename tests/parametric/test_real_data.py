@@ -91,6 +91,16 @@ def test_every_textile_year():
             assert fit.loglik == pytest.approx(loglik_by_quadrature(fit, 1), rel=0, abs=1e-6), year
 
 
+def test_interior_textile_fits_follow_the_skew_of_the_residuals():
+    for _, data in list(real_data("nber_ces_textiles").groupby("year"))[::4]:
+        normal, skewed = (
+            flp.sfa("log(vadd) ~ translog(cap, emp, matcost)", data, interior=True, **model)
+            for model in (SF0, {})
+        )
+        assert (normal.status == "wrong skew") == normal.skewness_test.wrong_skew
+        assert skewed.gradient_norm < 1e-2
+
+
 def test_finnish_costs_have_the_wrong_skew():
     formula = flp.log_formula("TOTEX", ["Energy", "Length", "Customers"])
     fit = flp.sfa(formula, real_data("finnish_electricity"), cost=True, **CLASSIC)
