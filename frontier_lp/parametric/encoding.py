@@ -79,7 +79,10 @@ def encode(encoding: Encoding, table: pd.DataFrame) -> Encoded:
         ) from error
     logs.check()
     columns = Columns(values, index, tuple(map(expression.label, names)))
-    columns.refuse(~np.isfinite(values), "Mend the data or the formula, or leave the row out.")
+    columns.refuse(
+        ~np.isfinite(values),
+        "The formula gives no finite number there. Change it, or leave the row out.",
+    )
     return Encoded(encoding, columns, logs.logged)
 
 

@@ -166,6 +166,9 @@ class _Rewriter(ast.NodeTransformer):
         self.seen.append(column)
         return ast.Name(placeholder(_position(self.result.columns, column)))
 
+    def visit_BitXor(self, node: ast.BitXor) -> ast.AST:
+        raise SyntaxError("inside a function, a power is written x**2, not x^2")
+
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         self.result.plain = False
         in_module = isinstance(node.value, ast.Name) and node.value.id in _MODULES

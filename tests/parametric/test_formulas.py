@@ -93,6 +93,7 @@ def test_columns_that_the_model_does_not_use_may_hold_anything():
         ("log(y) ~ log(land) | z", DATA, "sigma_u="),
         ("log(y) ~ log(land, 2)", DATA, "log takes one"),
         ("log(y) ~ root(land)", DATA, r"cannot be evaluated.*root\(land\)"),
+        ("y ~ I(z^2)", DATA, r"written x\*\*2"),
         ("log(land)", DATA, "one response"),
         ("y + z ~ land", DATA, "one response"),
         ("log(y) ~ 0", DATA, "no regressors"),
