@@ -1,6 +1,8 @@
 """Seeded samples, ordinary and awkward."""
 
 import numpy as np
+from hypothesis import settings
+from hypothesis import strategies as st
 
 
 def ordinary(seed, n=40, inputs=2, outputs=1):
@@ -66,3 +68,13 @@ def awkward(kind, seed, n=40, inputs=2, outputs=1):
 
 def over_twelve_orders(seed, n=40, inputs=2, outputs=1):
     return _sizes(np.random.default_rng([seed, 1]), *ordinary(seed, n, inputs, outputs), orders=12)
+
+
+seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
+
+
+def awkward_samples(most_outputs=1):
+    kinds, seeds = st.sampled_from(list(AWKWARD)), st.integers(0, 999)
+    return st.builds(
+        awkward, kinds, seeds, st.just(40), st.integers(1, 3), st.integers(1, most_outputs)
+    )

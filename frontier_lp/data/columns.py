@@ -33,14 +33,14 @@ class Columns:
         """These columns, or other `values` under their labels."""
         return pd.DataFrame(self.values if values is None else values, self.index, list(self.names))
 
-    def matching(self, other: Data, name: str) -> "Columns":
+    def matching(self, other: Data, name: str, index: pd.Index | None = None) -> "Columns":
         """Validate other rows of the same variables, picking them by name where both have names."""
         if isinstance(other, pd.DataFrame) and self.named:
             other = other.rename(columns=str)
             if missing := [column for column in self.names if column not in other.columns]:
                 raise DataError(f"{name} has no column '{missing[0]}'. Add it.")
             other = other[list(self.names)]
-        columns = as_columns(other, name)
+        columns = as_columns(other, name, index)
         if len(columns.names) != len(self.names):
             raise DataError(
                 f"{name} needs one row for each point and the columns {', '.join(self.names)}, "

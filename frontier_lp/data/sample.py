@@ -29,6 +29,11 @@ class Sample:
     def take(self, rows: Ints | Bools) -> "Sample":
         return Sample(self.x.take(rows), self.y.take(rows))
 
+    def matching(self, x: Data, y: Data) -> "Sample":
+        """Validate a reference sample of the same variables."""
+        inputs = self.x.matching(x, "The reference x")
+        return Sample(inputs, self.y.matching(y, "The reference y", inputs.index))
+
     def series(self, values: Any, name: str) -> "pd.Series[Any]":
         return pd.Series(values, self.index, name=name)
 

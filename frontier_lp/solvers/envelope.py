@@ -4,6 +4,7 @@ DEA scores, super-efficiency, SDEA's search for violated constraints and predict
 question: how far can a point move, in a given direction, before it leaves the technology?
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -14,7 +15,7 @@ from frontier_lp.errors import SolverError
 from frontier_lp.solvers import fallback, simplex
 from frontier_lp.solvers.simplex import STEP
 
-ConvexReturns: TypeAlias = Literal["vrs", "crs", "nirs", "ndrs"]
+ReturnsToScale: TypeAlias = Literal["vrs", "crs", "nirs", "ndrs", "fdh"]
 
 TOLERANCE = 1e-8  # the largest relative violation or duality gap that an answer may have
 
@@ -75,6 +76,14 @@ class Reach(NamedTuple):
         return np.where((self.bases >= 0) & self.feasible[:, None], self.values, 0.0)
 
     @property
+    def slacks(self) -> Floats:
+        """What is left of each input, and short of each output, after the step."""
+        slacks = np.zeros(self.duals.shape)
+        moves, places = np.nonzero(self.bases <= simplex.FIRST_SLACK)
+        slacks[moves, simplex.FIRST_SLACK - self.bases[moves, places]] = self.values[moves, places]
+        return slacks[:, :-1]
+
+    @property
     def prices(self) -> Floats:
         """The slopes of each supporting hyperplane: inputs first, then outputs."""
         return self.duals[:, :-1]
@@ -92,9 +101,9 @@ class Reach(NamedTuple):
 
 
 class Technology:
-    """What the units (x, y) span under convexity, free disposal and given returns to scale."""
+    """What the units (x, y) span under free disposal and, except for "fdh", convexity."""
 
-    def __init__(self, x: Floats, y: Floats, rts: ConvexReturns) -> None:
+    def __init__(self, x: Floats, y: Floats, rts: ReturnsToScale) -> None:
         self._rts = rts
         self._columns = np.ascontiguousarray(np.vstack([x.T, -y.T, np.ones(len(x))]))
 
@@ -121,11 +130,14 @@ class Technology:
         hints = np.full((count, rows), STEP) if hints is None else local[hints]
         convex = _Batch(self._columns.take(members, axis=1), True, moves, excluded)
 
-        reach = (convex if self._rts == "vrs" else convex.conical()).solve(hints)
+        if self._rts == "fdh":
+            reach = convex.best_single_columns()
+        else:
+            reach = (convex if self._rts == "vrs" else convex.conical()).solve(hints)
         if self._rts in ("nirs", "ndrs"):
             # Where the weights of the constant-returns answer break their bound, it binds.
             totals = reach.weights.sum(axis=1)
-            broken = totals > 1 if self._rts == "nirs" else totals < 1
+            broken = totals > 1 + 1e-12 if self._rts == "nirs" else totals < 1 - 1e-12
             rows_again = np.flatnonzero(broken & reach.feasible)
             reach.put(rows_again, convex.take(rows_again).solve(hints[rows_again]))
         return reach._replace(bases=np.concatenate([members, tail])[reach.bases])
@@ -140,7 +152,7 @@ class Technology:
         hints = None if previous is None else previous.bases
         if count <= _FEW_COLUMNS:
             return self.reach(moves, hints=hints)
-        members = self._spanning(moves, own_steps) if previous is None else _in_bases(previous)
+        members = self._first_members(moves, own_steps) if previous is None else _in_bases(previous)
         prune = previous is None
         while True:
             reach = self.reach(moves, members, hints=hints)
@@ -152,8 +164,20 @@ class Technology:
             if prune:
                 members, prune = self._pruned(moves, members), False
 
-    def _spanning(self, moves: Moves, own_steps: Floats) -> Ints:
-        """Units that span an evenly spread eighth of the sample."""
+    def spanning(self, moves: Moves, own_step: float) -> Ints:
+        """Units that span the rest, given a move for each and the step that it reaches alone."""
+        count = len(moves.rhs)
+        if count <= _FEW_COLUMNS:
+            return np.arange(count)
+        return _in_bases(self.envelop(moves, np.full(count, own_step)))
+
+    def single_steps(self, moves: Moves) -> Iterator[tuple[slice, Floats]]:
+        """In blocks of moves: the step that each unit allows on its own, or minus infinity."""
+        for block in _blocks(len(moves.rhs), self._columns.size):
+            yield block, _single_steps(self._columns, moves.take(block))
+
+    def _first_members(self, moves: Moves, own_steps: Floats) -> Ints:
+        """A start: units that span an evenly spread eighth of the sample."""
         members = np.empty(0, np.int64)
         stride = 2 ** max(3, int(np.log2(len(own_steps) / _FEW_COLUMNS)))
         chunk = np.arange(0, len(own_steps), stride)
@@ -168,6 +192,21 @@ class Technology:
         """The members that are a peer of some member. They span the rest."""
         reach = self.reach(moves.take(members), members)
         return np.unique(reach.bases[reach.weights > 0])
+
+
+def _blocks(count: int, entries: int) -> Iterator[slice]:
+    size = 1 + _PRICINGS_PER_BLOCK // (1 + entries)
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+def _single_steps(columns: Floats, moves: Moves) -> Floats:
+    steps = np.full((len(moves.rhs), columns.shape[1]), np.inf)
+    for row, rhs, direction in zip(columns[:-1], moves.rhs.T, moves.directions.T, strict=False):
+        # A row that the step does not touch allows any step or none, by the sign of its room.
+        room = (rhs + (direction == 0) * (simplex.ROUNDING * np.abs(rhs) + 1e-300))[:, None] - row
+        with np.errstate(divide="ignore"):
+            np.minimum(steps, np.divide(room, direction[:, None], out=room), out=steps)
+    return steps
 
 
 def _in_bases(reach: Reach) -> Ints:
@@ -202,11 +241,27 @@ class _Batch:
                 reach.put(row, self.take(row)._rescue())
         return reach
 
+    def best_single_columns(self) -> Reach:
+        """Solve by enumeration, allowing one peer each. That leaves no duals to check."""
+        count, rows = self.moves.rhs.shape
+        bases = np.tile([STEP, STEP, *(simplex.FIRST_SLACK - np.arange(rows - 1))], (count, 1))
+        values, columns = (
+            np.ones(bases.shape),
+            np.column_stack([self.columns, np.full(rows, np.inf)]),
+        )
+        for block in _blocks(count, columns.size):
+            steps = _single_steps(columns, self.moves.take(block))
+            steps[np.arange(len(steps))[:, None], self.excluded[block]] = -np.inf
+            bases[block, 1], values[block, 0] = steps.argmax(axis=1), steps.max(axis=1)
+        feasible = values[:, 0] > -np.inf
+        values[~feasible, 0], bases[~feasible, 1] = 0, simplex.FIRST_SLACK - rows + 1
+        used = columns.T[np.maximum(bases[:, 1], 0)] + values[:, :1] * self.moves.directions
+        values[:, 2:] = (self.moves.rhs - used)[:, :-1]
+        return Reach(bases, values, np.full((count, rows), np.nan), feasible, *np.zeros((2, count)))
+
     def _pivot(self, hints: Ints) -> Reach:
         reach = Reach.empty(*hints.shape)
-        size = 1 + _PRICINGS_PER_BLOCK // (1 + self.columns.size)
-        for start in range(0, len(hints), size):
-            block = slice(start, start + size)
+        for block in _blocks(len(hints), self.columns.size):
             batch, answers = self.take(block), reach.take(block)
             simplex.solve_block(*batch._arguments(), hints[block], *answers[:4])
             batch._check(answers)

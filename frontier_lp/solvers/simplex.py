@@ -318,7 +318,7 @@ def check_block(
             breach = abs(excess) if pinned else excess
             if breach > worst * size:
                 worst = breach / size
-            if directions[k, r] > 0.0:
+            if directions[k, r] > 0.0 or not convex:
                 scale += duals[k, r] * size
         if feasible[k]:
             worst = worst if worst > abs(price - 1.0) else abs(price - 1.0)

@@ -3,18 +3,15 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import frontier_lp as flp
 from frontier_lp.quantile.master import Master
-from tests.samples import AWKWARD, awkward, ordinary
+from tests.samples import AWKWARD, awkward, awkward_samples, ordinary, seeded
 from tests.shared import real_data, reference
 
-seeded = settings(max_examples=30, derandomize=True, deadline=None, database=None)
-samples = st.builds(
-    awkward, st.sampled_from(list(AWKWARD)), st.integers(0, 999), st.just(40), st.integers(1, 3)
-)
+samples = awkward_samples()
 models = st.fixed_dictionaries(
     {
         "tau": st.sampled_from([0.1, 0.5, 0.75, 0.9, 0.95, 1.0]),

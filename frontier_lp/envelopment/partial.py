@@ -1,0 +1,60 @@
+"""Partial frontiers, which leave the most extreme units outside: order-m and order-α."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from frontier_lp.arrays import Floats, Ints
+from frontier_lp.data.columns import Data
+from frontier_lp.envelopment.model import Model, Orientation, Units
+from frontier_lp.envelopment.scores import Scores
+from frontier_lp.errors import DataError
+
+
+def order_m(x: Data, y: Data, *, m: int = 25, orientation: Orientation = "output") -> Scores:
+    """Score each unit against the expected best of `m` draws from the units comparable to it.
+
+    Those use no more input, or in the input orientation make no less output. The expectation is
+    exact, so there is no seed.
+    """
+    model = Model(orientation, "fdh")
+    return solve_order_m(model, Units.of(x, y, model), m)
+
+
+def order_alpha(
+    x: Data, y: Data, *, alpha: float = 0.95, orientation: Orientation = "output"
+) -> Scores:
+    """Score each unit against the `alpha` quantile of the units comparable to it."""
+    if not 0 < alpha <= 1:
+        raise DataError("alpha is a share of the units, above 0 and at most 1.")
+    model = Model(orientation, "fdh")
+
+    def quantile(ranked: Floats, counts: Ints) -> Floats:
+        better = counts - np.ceil(alpha * counts - 1e-9).astype(int)
+        return np.take_along_axis(ranked, better[:, None], axis=1)[:, 0]
+
+    return _partial(f"Order-α, α = {alpha:g}", model, Units.of(x, y, model), quantile)
+
+
+def solve_order_m(model: Model, units: Units, m: int) -> Scores:
+    if not m >= 1:
+        raise DataError("m is a number of draws, so it must be 1 or more.")
+
+    def expected_best(ranked: Floats, counts: Ints) -> Floats:
+        # The chance that all m draws miss the first 0, 1, 2... units.
+        missed = np.maximum(1 - np.arange(ranked.shape[1] + 1) / counts[:, None], 0) ** m
+        return np.asarray((np.where(ranked > -np.inf, ranked, 0) * -np.diff(missed)).sum(axis=1))
+
+    return _partial(f"Order-m, m = {m}", model, units, expected_best)
+
+
+def _partial(
+    method: str, model: Model, units: Units, statistic: Callable[[Floats, Ints], Floats]
+) -> Scores:
+    """Apply `statistic` to the steps that each unit's comparable units allow, best first."""
+    steps = np.empty(len(units))
+    technology = model.technology(units.x, units.y)
+    for block, singles in technology.single_steps(model.moves(units.x, units.y)):
+        counts = (singles > -np.inf).sum(axis=1)
+        steps[block] = statistic(np.sort(singles, axis=1)[:, ::-1][:, : counts.max()], counts)
+    return Scores(method, model, units, model.scores(steps))

@@ -1,0 +1,76 @@
+"""What all results with one radial score for each unit have in common."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from frontier_lp.arrays import Floats
+from frontier_lp.envelopment.model import Model, Units
+from frontier_lp.results import Result, counted
+from frontier_lp.solvers.envelope import Reach
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scores(Result):
+    """A radial score for each unit, by the measure that `method` names."""
+
+    method: str
+    model: Model
+    units: Units
+    _scores: Floats
+
+    @property
+    def score(self) -> "pd.Series[float]":
+        """Farrell's measure: the factor on outputs, or on inputs. NaN where there is none."""
+        return self.units.series(self._scores, "score")
+
+    @property
+    def efficiency(self) -> "pd.Series[float]":
+        """1 on the frontier, below 1 inside, above 1 beyond it."""
+        return self.units.series(self.model.efficiency(self._scores), "efficiency")
+
+    @property
+    def status(self) -> "pd.Series[str]":
+        """'optimal', or why the unit has no score."""
+        lack = "little of the inputs" if self.model.sign > 0 else "much of the outputs"
+        verb = "uses" if self.model.sign > 0 else "makes"
+        reason = f"infeasible: no benchmark {verb} as {lack}"
+        return self.units.series(np.where(np.isnan(self._scores), reason, "optimal"), "status")
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.concat([self.score, self.efficiency, self.status], axis=1)
+
+    def summary(self) -> str:
+        efficiency = self.efficiency.dropna()
+        lines = [f"{self.method} ({self.model}) of {counted(len(self.units), 'unit')}."]
+        if len(efficiency):
+            counts = {"inside": efficiency < 1, "on": efficiency == 1, "beyond": efficiency > 1}
+            lines += [
+                ", ".join(
+                    f"{where.sum():,} {name}" for name, where in counts.items() if where.any()
+                )
+                + " the frontier.",
+                f"Efficiency runs from {efficiency.min():.3f} to {efficiency.max():.3f}, "
+                f"with a median of {efficiency.median():.3f}.",
+            ]
+        if unscored := len(self.units) - len(efficiency):
+            lines.append(f"No score for {counted(unscored, 'unit')}: `status` says why.")
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SolvedScores(Scores):
+    """Scores from LPs, with their evidence."""
+
+    _reach: Reach
+
+    @property
+    def violation(self) -> float:
+        """The worst relative breach of a constraint."""
+        return float(self._reach.violations.max())
+
+    @property
+    def gap(self) -> float:
+        """The worst relative duality gap."""
+        return float(self._reach.gaps.max())
