@@ -79,6 +79,8 @@ def fit_quantile(regression: Regression, tau: float, solver: str) -> Fit:
     heights: Floats = np.asarray(model.phi.value) * model.height_unit
     reach = regression.envelope(np.minimum(heights, regression.tops))
     bound = -regression.heights @ model.constraints[0].dual_value
+    if len(regression.direction) > 1:
+        bound -= model.height_unit * np.sum(model.constraints[-1].dual_value)
     if bounded:
         bound += floors @ bounded[0].dual_value
     fit = regression.certify(reach, tau, weight_unit * bound)

@@ -1,0 +1,95 @@
+"""How well `screen` recovers a known frontier, and how many planted errors it calls gross.
+
+python benchmarks/accuracy.py [--seed N] [--draws N] [--data FOLDER]
+"""
+
+import argparse
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import frontier_lp as flp
+from frontier_lp.studies.simulate import paper_cells
+
+REAL = {
+    "riceProdPhil": (["AREA", "LABOR", "NPK"], "PROD", False),
+    "milkProd": (["energy", "vet", "cows"], "milk", False),
+    "finnish_electricity": (["Energy", "Length", "Customers"], "TOTEX", True),
+}
+ERRORS = {"outputs ×10": (10, 1), "outputs ×2": (2, 1), "an input ÷10": (1, 0.1)}
+
+
+def planted(x, y, count, output_factor, input_factor, rng):
+    rows = rng.choice(len(y), count, replace=False)
+    x, y = np.array(x, float), np.array(y, float)
+    y[rows] *= output_factor
+    x[rows, rng.integers(0, x.shape[1], count)] *= input_factor
+    return x, y, rows
+
+
+def against_paper_rule(label, target, designs, draws, seed, errors=0, factor=1):
+    rows = []
+    for (cell, design), draw in product(enumerate(designs), range(draws)):
+        data = flp.simulate(**design, seed=(seed, cell, draw))
+        x, y, _ = planted(data.x, data.y, errors, factor, 1, np.random.default_rng([seed, draw]))
+        adaptive, paper = flp.screen(x, y), flp.screen(x, y, rule="paper")
+        errors_of = [data.mean_squared_error(found.fitted) for found in (adaptive, paper)]
+        rows.append([*errors_of, adaptive.outliers.mean(), adaptive.efficiency.max()])
+    (adaptive, paper, flagged, _), highest = np.mean(rows, axis=0), np.max(rows, axis=0)[3]
+    print(
+        f"{label:38} MSE {adaptive:.4f} / {paper:.4f} = {adaptive / paper:.2f} ({target}), "
+        f"flagged {flagged:.1%}, highest efficiency {highest:.2f}"
+    )
+
+
+def frontier_error(draws, seed):
+    print("Adaptive rule over the paper's rule")
+    against_paper_rule("the paper's 48 cells", "target 1.1", paper_cells(), draws, seed)
+    many = 5 * draws
+    wide, plain = {"n": 300, "sigma_u": 0.5}, {"n": 100, "sigma_u": 0.2}
+    against_paper_rule("σ = 0.5, n = 300, no outliers", "target 0.2", [wide], many, seed)
+    against_paper_rule("n = 100, three outputs ÷10", "target 1.25", [plain], many, seed, 3, 0.1)
+    against_paper_rule("n = 100, three outputs ×10", "target 0.75", [plain], many, seed, 3, 10)
+    large = plain | {"n": 300}
+    against_paper_rule("n = 300, nine outputs ×10", "target 0.75", [large], many, seed, 9, 10)
+    skewed = [plain | {"sizes": "log-normal", "outlier_share": 0.1, "inputs": m} for m in (1, 2, 3)]
+    against_paper_rule("log-normal sizes, 10% outliers", "no target", skewed, draws, seed)
+
+
+def gross_rates(samples, rng, cost=False):
+    """The share of untouched units called gross, and the recall of each kind of error."""
+    found = {name: [] for name in ("untouched", *ERRORS)}
+    for x, y in samples:
+        found["untouched"].extend(flp.screen(x, y, cost=cost).gross)
+        for name, factors in ERRORS.items():
+            factors = np.power(factors, -1.0 if cost else 1.0)
+            *data, rows = planted(x, y, round(0.03 * len(y)), *factors, rng)
+            found[name].extend(flp.screen(*data, cost=cost).gross.iloc[rows])
+    return ", ".join(f"{name} {np.mean(flags):.2%}" for name, flags in found.items())
+
+
+def gross_errors(draws, seed, folder):
+    print("Share called gross (targets: untouched 0.5% simulated and 3% real; outputs ×10 95%)")
+    rng = np.random.default_rng(seed)
+    for sizes, inputs in product(("uniform", "log-normal"), (1, 2, 3)):
+        simulated = (
+            flp.simulate(n, inputs=inputs, sizes=sizes, sigma_u=sigma, noise=0.1, seed=rng)
+            for n, sigma, _ in product((100, 200, 300), (0.2, 0.3), range(max(1, draws // 4)))
+        )
+        rates = gross_rates(((data.x, data.y) for data in simulated), rng)
+        print(f"{sizes + ' sizes, inputs: ' + str(inputs):38} {rates}")
+    for name, (inputs, output, cost) in REAL.items() if folder else ():
+        data = pd.read_csv(folder / f"{name}.csv")
+        print(f"{name:38} {gross_rates([(data[inputs], data[output])] * draws, rng, cost)}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--draws", type=int, default=20)
+    parser.add_argument("--data", type=Path, help="the folder of real data sets")
+    options = parser.parse_args()
+    frontier_error(options.draws, options.seed)
+    gross_errors(options.draws, options.seed, options.data)

@@ -1,0 +1,1 @@
+"""Choosing τ, and giving each unit a verdict."""

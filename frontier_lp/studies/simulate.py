@@ -1,0 +1,83 @@
+"""Simulated production data, with the truth behind them."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from frontier_lp.data.sample import require_choice
+
+Seed: TypeAlias = int | tuple[int, ...] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Simulated:
+    """A sample (`x`, `y`), its true `frontier`, and which units were drawn as `outliers`."""
+
+    x: pd.DataFrame
+    y: "pd.Series[float]"
+    frontier: "pd.Series[float]"
+    outliers: "pd.Series[bool]"
+
+    def mean_squared_error(self, fitted: "pd.Series[float] | pd.DataFrame") -> float:
+        """The outliers paper's measure of an estimated frontier."""
+        return float(np.mean((fitted.to_numpy().ravel() - self.frontier.to_numpy()) ** 2))
+
+
+def simulate(
+    n: int,
+    *,
+    inputs: int = 1,
+    sigma_u: float = 0.2,
+    inefficiency: Literal["half-normal", "exponential"] = "half-normal",
+    noise: float = 0.0,
+    outlier_share: float = 0.0,
+    outlier_kind: Literal["half-normal", "uniform"] = "half-normal",
+    outlier_scale: float = 0.2,
+    sizes: Literal["uniform", "log-normal"] = "uniform",
+    seed: Seed = None,
+) -> Simulated:
+    """Draw `n` units under the frontier 3 x^0.4, or 3 ∏ x^(0.8 / inputs) with several inputs.
+
+    In logs, a unit lies below the frontier by an inefficiency of scale `sigma_u`. With probability
+    `outlier_share` it lies above instead, by a half-normal of scale `outlier_scale` or a uniform
+    up to that bound. Normal `noise` is added to all. Inputs are uniform on (1, 10), or share a
+    log-normal size.
+    """
+    require_choice("inefficiency", inefficiency, ("half-normal", "exponential"))
+    require_choice("outlier_kind", outlier_kind, ("half-normal", "uniform"))
+    require_choice("sizes", sizes, ("uniform", "log-normal"))
+    rng = np.random.default_rng(seed)
+    if sizes == "uniform":
+        x = rng.uniform(1, 10, (n, inputs))
+    else:
+        x = np.exp(rng.normal(1.5, 1, (n, 1)) + rng.normal(0, 0.3, (n, inputs)))
+    frontier = 3 * np.prod(x ** (0.4 if inputs == 1 else 0.8 / inputs), axis=1)
+
+    below = np.abs(rng.normal(size=n)) if inefficiency == "half-normal" else rng.exponential(1, n)
+    above = np.abs(rng.normal(size=n)) if outlier_kind == "half-normal" else rng.random(n)
+    outliers = rng.random(n) < outlier_share
+    deviation = np.where(outliers, outlier_scale * above, -sigma_u * below)
+    return Simulated(
+        x=pd.DataFrame(x, columns=[f"x{column + 1}" for column in range(inputs)]),
+        y=pd.Series(frontier * np.exp(deviation + noise * rng.normal(size=n)), name="y"),
+        frontier=pd.Series(frontier, name="frontier"),
+        outliers=pd.Series(outliers, name="outlier"),
+    )
+
+
+def paper_cells() -> list[dict[str, Any]]:
+    """The arguments of `simulate` for the 48 cells of the outliers paper's Tables I and II."""
+    return [
+        {
+            "outlier_kind": kind,
+            "n": n,
+            "sigma_u": sigma_u,
+            "outlier_scale": scale,
+            "outlier_share": share,
+        }
+        for kind, scales in (("half-normal", (0.1, 0.2)), ("uniform", (0.1, 0.15)))
+        for n, sigma_u, scale, share in product((50, 100, 200), (0.1, 0.2), scales, (0.2, 0.1))
+    ]
