@@ -13,8 +13,9 @@ from frontier_lp.results import counted
 from frontier_lp.screening.gross import standardised
 from frontier_lp.screening.scoring import Scoring
 from frontier_lp.screening.search import Settings
-from frontier_lp.screening.summary import against_frontier
+from frontier_lp.screening.summary import against_frontier, compared
 
+_EXPECTED = "what its other figures suggest"
 _ORDER_M = 25
 _LONG_TAIL = 1.25  # inefficiency and input mixes have longer tails than noise
 _LONE_SUPER_EFFICIENCY = 1.5
@@ -35,27 +36,24 @@ def second_opinion(
     # Each concern is scaled so that 1 is where it becomes a reason to look.
     side = -1 if settings.cost else 1
     beyond = standardised(pilot, side)
-    far_inside = standardised(pilot, -side) / _LONG_TAIL * (scoring.efficiency < 1)
+    far_inside = standardised(pilot, -side) / _LONG_TAIL
     odd, odd_column, odd_ratio = _odd_inputs(sample, pilot)
     lone = np.where(np.isnan(alone), beyond / _LONE_DISTANCE, alone / _LONE_SUPER_EFFICIENCY)
     concern = np.max([beyond, far_inside, odd, np.minimum(lone, 1.01) * (lone > 1)], axis=0)
     flagged = (scoring.gross | (np.max([far_inside, odd, lone], axis=0) > 1)) & ~scoring.kept
 
     def reason(row: int) -> str:
-        place = against_frontier(sample, settings.cost, scoring.efficiency[row])
         clauses = []
         if scoring.gross[row]:
+            place = against_frontier(sample, settings.cost, scoring.efficiency[row])
             clauses.append(place + " (extended along the trend)" * bool(scoring.extended[row]))
         elif far_inside[row] > 1:
-            clauses.append(f"implausibly far inside: {place}")
+            size = compared(sample.y.names, np.exp(pilot.residuals[row]), _EXPECTED)
+            clauses.append(f"implausibly far inside: {size}")
         # A wrong output makes every input look odd, though less odd than itself.
         blamed = odd[row] > max(beyond[row] / _LONG_TAIL, far_inside[row]) and odd[row] > 1
         if (blamed and len(sample.x.names) > 1) or (odd[row] > 1 and not clauses):
-            ratio = odd_ratio[row]
-            size = f"{100 * ratio:.2g}% of" if ratio < 1 else f"{ratio:,.1f} times"
-            clauses.append(
-                f"{sample.x.names[odd_column[row]]} is {size} what its other figures suggest"
-            )
+            clauses.append(compared([sample.x.names[odd_column[row]]], odd_ratio[row], _EXPECTED))
         if lone[row] > 1 and not scoring.gross[row]:
             clauses.append(
                 "alone at the edge of the data, with no unit to check it against"

@@ -1,5 +1,7 @@
 """A screening's findings, in words for a reader who has not met the method."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from frontier_lp.data.columns import unit_name
@@ -13,14 +15,16 @@ _NEAR_EDGE = 0.02
 _UNITS_NAMED = 10
 
 
-def against_frontier(sample: Sample, cost: bool, efficiency: float) -> str:
+def compared(names: Sequence[str], ratio: float, yardstick: str) -> str:
     """'milk is 9.6 times the frontier'."""
-    names = sample.y.names
-    subject = f"{names[0]} is" if len(names) == 1 else f"{'costs' if cost else 'outputs'} are"
-    ratio = 1 / efficiency if cost else efficiency
+    subject = f"{', '.join(names)} {'is' if len(names) == 1 else 'are'}"
     if ratio < 1:
-        return f"{subject} {100 * ratio:.2g}% of the frontier"
-    return f"{subject} {ratio:,.{1 if ratio < 100 else 0}f} times the frontier"
+        return f"{subject} {float(f'{100 * ratio:.2g}'):g}% of {yardstick}"
+    return f"{subject} {ratio:,.{1 if ratio < 100 else 0}f} times {yardstick}"
+
+
+def against_frontier(sample: Sample, cost: bool, efficiency: float) -> str:
+    return compared(sample.y.names, 1 / efficiency if cost else efficiency, "the frontier")
 
 
 def summarise(sample: Sample, settings: Settings, search: Search, scoring: Scoring) -> str:

@@ -151,10 +151,10 @@ def test_rice_farms(pick):
     key = {"largest": -rice.PROD, "smallest": rice.PROD, "least productive": rice.PROD / rice.AREA}
     rows = np.argsort(key[pick].to_numpy())[:3] if pick in key else [17, 140, 301]
     found = flp.screen(rice[RICE], scaled(rice.PROD, rows, 10))
-    # One crop failed so badly that ten times as much is still inside the frontier.
-    impossible = flp.screen(rice[RICE], rice.PROD).efficiency.iloc[rows] > 0.1
-    assert impossible.sum() >= 2
-    assert found.outliers.iloc[rows].equals(impossible.rename("outlier"))
+    # Farm 331's crop failed so badly that ten times as much is an ordinary yield.
+    yields = rice.PROD / rice.AREA
+    assert 10 * yields[331] < yields.quantile(0.75)
+    assert found.outliers.iloc[rows].drop(331, errors="ignore").all()
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,9 @@ def test_untouched_real_data_keep_their_small_units(name, inputs, outputs, cost)
     found = flp.screen(data[inputs], data[outputs], cost=cost)
     assert found.gross.mean() <= 0.03
     assert found.efficiency.between(0, 3, "right").all()
-    assert name != "riceProdPhil" or found.outliers.mean() < 0.2
+    if name == "riceProdPhil":
+        assert found.outliers.mean() < 0.2
+        assert "far inside" in found.review.reason[331]
 
 
 def test_two_inflated_schools_are_gross():
