@@ -27,6 +27,7 @@ from .quantile.sdea import SdeaPath as SdeaPath
 from .quantile.sdea import SdeaResult as SdeaResult
 from .quantile.sdea import sdea as sdea
 from .quantile.sdea import sdea_path as sdea_path
+from .reporting import plots as plots
 from .runner import Runner as Runner
 from .screening.result import ScreenResult as ScreenResult
 from .screening.screen import screen as screen

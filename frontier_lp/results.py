@@ -2,8 +2,11 @@
 
 from abc import ABC, abstractmethod
 from html import escape
+from pathlib import Path
 
 import pandas as pd
+
+from frontier_lp import export
 
 
 class Result(ABC):
@@ -16,6 +19,19 @@ class Result(ABC):
     @abstractmethod
     def summary(self) -> str:
         """The finding, in a few lines of plain text."""
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table worth exporting, by name."""
+        return {"units": self.to_frame()}
+
+    def to_excel(self, path: str | Path) -> None:
+        Path(path).write_bytes(export.as_excel(self._flat_tables(), self.summary()))
+
+    def to_json(self, path: str | Path) -> None:
+        Path(path).write_bytes(export.as_json(self._flat_tables(), self.summary()))
+
+    def _flat_tables(self) -> dict[str, pd.DataFrame]:
+        return {name: export.flat(table) for name, table in self.tables().items()}
 
     def __repr__(self) -> str:
         return self.summary()

@@ -78,6 +78,11 @@ class DeaResult(SolvedScores):
         kinds = np.select([np.isnan(variable), *same], ["", "constant", "decreasing"], "increasing")
         return self.units.series(kinds, "returns_to_scale").replace("", np.nan)
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        details = {"peers": self.peers, "slacks": self.slacks, "targets": self.targets}
+        priced = {} if self.model.rts == "fdh" else {"multipliers": self.multipliers}
+        return super().tables() | details | priced
+
     @cached_property
     def _benchmarks(self) -> Benchmarks:
         return maximise_slacks(self.model, self.units, self.reference, self._reach)

@@ -60,6 +60,9 @@ class InfluenceResult(Result):
     def to_frame(self) -> pd.DataFrame:
         return pd.concat([self.delta, self.n_affected, self.n_infeasible], axis=1)
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | {"changes": self.changes.set_index("removed")}
+
     def summary(self) -> str:
         delta, affected = self.delta.to_numpy(), self.n_affected.to_numpy()
         index = self.super_efficiency.units.sample.index

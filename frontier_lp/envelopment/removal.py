@@ -47,6 +47,9 @@ class RemovalResult(Result):
     def to_frame(self) -> pd.DataFrame:
         return pd.concat([self.removed, self.efficiency], axis=1)
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | {"rounds": self.rounds}
+
     def summary(self) -> str:
         count = int(self._removed.sum())
         lines = [

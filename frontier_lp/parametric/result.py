@@ -204,5 +204,8 @@ class SfaResult(Result):
         """Everything about each unit, with a 95% interval and the fit's status."""
         return self.units.to_frame(self.status)
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | {"coefficients": self.table().rename_axis("parameter")}
+
     def summary(self) -> str:
         return wording.summarise(self)

@@ -43,6 +43,10 @@ class Frontier:
         sign = self.regression.sign
         return sign * self._technology.reach(Moves.of(sign * x, 0 * y, 0.0, y)).steps
 
+    def value_at(self, x: Floats) -> Floats:
+        """The frontier of one output, or of one cost."""
+        return self.stretch_of(x, np.ones((len(x), 1)))
+
     def efficiency_of(self, stretch: Floats) -> Floats:
         """1 on the frontier and above 1 beyond it. NaN where the frontier is not above zero."""
         return np.where(stretch > 0, stretch, np.nan) ** -self.regression.sign
@@ -55,7 +59,7 @@ class Frontier:
         if len(self.sample.y.names) > 1:
             raise DataError("With several outputs the frontier has no single value to predict.")
         x = self.sample.x.matching(np.atleast_1d(x_new) if np.isscalar(x_new) else x_new, "x_new")
-        predicted = self.stretch_of(x.values, np.ones((len(x.values), 1)))
+        predicted = self.value_at(x.values)
         outside = np.flatnonzero(self.out_of_range(x.values) | np.isnan(predicted))
         if len(outside):
             warnings.warn(

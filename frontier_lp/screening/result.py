@@ -129,6 +129,9 @@ class ScreenResult(Result):
         frontier = fitted if isinstance(fitted, pd.Series) else fitted.add_prefix("frontier_")
         return pd.concat([self.verdict, self.efficiency, frontier], axis=1)
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"units": self.to_frame(), "review": self.review, "profile": self.profile}
+
     def summary(self) -> str:
         return summarise(self.sample, self.settings, self.search, self._scoring)
 

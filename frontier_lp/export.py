@@ -1,0 +1,61 @@
+"""Tables as CSV, Excel and JSON. A user's text stays text in each of them."""
+
+import json
+from collections.abc import Mapping
+from io import BytesIO
+from typing import Any
+
+import pandas as pd
+
+# A spreadsheet runs a cell that starts like this, unless it is just a number or a dash.
+_FORMULA = r"^(?=[=+\-@\t\r])(?![-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\Z|-\Z)"
+
+
+def flat(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with its labels as leading columns, and lists of labels as text."""
+    names = [name or "unit" for name in table.index.names]
+    labelled = table.rename_axis(names).reset_index(allow_duplicates=True)
+    return labelled.apply(lambda column: column.map(_joined) if column.dtype == object else column)
+
+
+def _joined(cell: Any) -> Any:
+    return ", ".join(map(str, cell)) if isinstance(cell, list | tuple) else cell
+
+
+def as_csv(table: pd.DataFrame) -> bytes:
+    """Commas, decimal points and UTF-8, without the index. Would-be formulas get an apostrophe."""
+    defused = table.apply(
+        lambda column: column if column.dtype.kind in "biuf" else _defused(column)
+    )
+    header = _defused(pd.Series(table.columns.astype(str))).tolist()
+    return defused.to_csv(index=False, header=header, lineterminator="\r\n").encode()
+
+
+def _defused(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    return cells.astype(object).replace(_FORMULA, "'", regex=True)
+
+
+def as_excel(tables: Mapping[str, pd.DataFrame], summary: str) -> bytes:
+    """A workbook with a sheet for each table, and one for the summary."""
+    file, options = BytesIO(), {"strings_to_formulas": False, "strings_to_urls": False}
+    sheets = {**tables, "summary": pd.DataFrame({"summary": summary.splitlines()})}
+    with pd.ExcelWriter(file, engine="xlsxwriter", engine_kwargs={"options": options}) as book:
+        for name, table in sheets.items():
+            sheet = book.book.add_worksheet(name)
+            # The writer would still read "{=...}" as an array formula.
+            sheet.add_write_handler(str, _write_text)
+            table.to_excel(book, sheet_name=name, index=False, freeze_panes=(1, 0))
+    return file.getvalue()
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> Any:
+    return sheet.write_string(row, column, text, *style) if text else None
+
+
+def as_json(tables: Mapping[str, pd.DataFrame], summary: str) -> bytes:
+    """An object with the summary, and a list of records for each table. NaN becomes null."""
+    document: dict[str, Any] = {"summary": summary}
+    for name, table in tables.items():
+        known = table.astype(object).where(table.notna(), None)
+        document[name] = known.rename(columns=str).to_dict("records")
+    return json.dumps(document, ensure_ascii=False, indent=1, default=str).encode()

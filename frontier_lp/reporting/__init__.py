@@ -1,0 +1,1 @@
+"""Plots, the HTML report, and the folder that a command writes."""

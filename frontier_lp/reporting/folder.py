@@ -1,0 +1,22 @@
+"""Writing a command's files so that a failed run leaves none half-written."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from frontier_lp.errors import DataError
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes], source: Path | None = None) -> None:
+    """Write all the `files` aside, then move each into place. Never replace `source`."""
+    for target in (folder / name for name in files):
+        if source is not None and target.exists() and target.samefile(source):
+            raise DataError(f"The results would replace the input, {source}. Choose another --out.")
+        if target.is_dir():
+            raise DataError(f"{target} is a folder, and is in the way. Choose another --out.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".writing-", dir=folder) as aside:
+        for name, content in files.items():
+            (Path(aside) / name).write_bytes(content)
+        for name in files:
+            (Path(aside) / name).replace(folder / name)
