@@ -1,0 +1,1 @@
+"""The `frontier-lp` command: arguments in, files and terminal out."""
