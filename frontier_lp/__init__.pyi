@@ -1,3 +1,4 @@
+from .data.reading import read_table as read_table
 from .envelopment.bootstrap import BootstrapResult as BootstrapResult
 from .envelopment.bootstrap import bootstrap as bootstrap
 from .envelopment.data_cloud import DataCloudResult as DataCloudResult
