@@ -1,3 +1,5 @@
+from .comparison.compare import compare as compare
+from .comparison.result import Comparison as Comparison
 from .data.reading import read_table as read_table
 from .envelopment.bootstrap import BootstrapResult as BootstrapResult
 from .envelopment.bootstrap import bootstrap as bootstrap
@@ -24,12 +26,20 @@ from .parametric.fit import sfa as sfa
 from .parametric.formulas import log_formula as log_formula
 from .parametric.likelihood_ratio import lr_test as lr_test
 from .parametric.result import SfaResult as SfaResult
+from .quantile.least_squares import LeastSquaresResult as LeastSquaresResult
+from .quantile.least_squares import cnls as cnls
+from .quantile.least_squares import convex_expectile as convex_expectile
 from .quantile.sdea import SdeaPath as SdeaPath
 from .quantile.sdea import SdeaResult as SdeaResult
 from .quantile.sdea import sdea as sdea
 from .quantile.sdea import sdea_path as sdea_path
+from .quantile.stoned import StonedResult as StonedResult
+from .quantile.stoned import stoned as stoned
 from .reporting import plots as plots
+from .reporting.report import write_report as write_report
 from .runner import Runner as Runner
+from .screening.groups import GroupedScreening as GroupedScreening
+from .screening.groups import screen_groups as screen_groups
 from .screening.result import ScreenResult as ScreenResult
 from .screening.screen import screen as screen
 from .studies.simulate import Simulated as Simulated

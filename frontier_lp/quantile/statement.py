@@ -6,8 +6,9 @@ import cvxpy as cp
 import numpy as np
 
 from frontier_lp.arrays import Floats, Ints
+from frontier_lp.data.limits import require_within
 from frontier_lp.data.sample import typical_sizes
-from frontier_lp.errors import DataError, SolverError
+from frontier_lp.errors import SolverError
 from frontier_lp.quantile.regression import Fit, Regression
 from frontier_lp.solvers import convex
 
@@ -24,12 +25,14 @@ class Statement:
     below: cp.Variable
     constraints: list[cp.Constraint]
     height_unit: float
+    x_units: Floats
 
 
 def state(regression: Regression, j: Ints, k: Ints) -> Statement:
     """State the model with the Afriat inequality of each pair: site j is under k's hyperplane."""
     sites, unit = len(regression.x), float(np.median(regression.sizes))
-    x = regression.x / typical_sizes(regression.x)
+    x_units = typical_sizes(regression.x)
+    x = regression.x / x_units
     y, sizes = regression.heights / unit, regression.sizes / unit
 
     alpha = cp.Variable(sites)
@@ -56,17 +59,24 @@ def state(regression: Regression, j: Ints, k: Ints) -> Statement:
         cp.multiply(1 / sizes[j], phi[j] - plane(k, j)) <= 0,
         *shape,
     ]
-    return Statement(phi, beta, above, below, constraints, unit)
+    return Statement(phi, beta, above, below, constraints, unit, x_units)
+
+
+def every_pair(regression: Regression) -> tuple[Ints, Ints]:
+    """The pairs of sites of the whole model."""
+    sites = len(regression.x)
+    require_within(
+        "distinct units for a named solver",
+        sites,
+        MOST_SITES,
+        "It is given a constraint for each pair of units. Leave out `solver` to use the fast path.",
+    )
+    return np.divmod(np.arange(sites**2), sites)
 
 
 def fit_quantile(regression: Regression, tau: float, solver: str) -> Fit:
     """Solve the whole model, with every pair of sites."""
-    if len(regression.x) > MOST_SITES:
-        raise DataError(
-            f"The cvxpy statement has a constraint for each pair of units, and is limited to "
-            f"{MOST_SITES:,} distinct units. Leave out `solver` to use the fast path."
-        )
-    model = state(regression, *np.indices([len(regression.x)] * 2).reshape(2, -1))
+    model = state(regression, *every_pair(regression))
     weight_unit = float(np.median(regression.weights))
     weights = regression.weights / weight_unit
     loss = weights @ (tau * model.above + (1 - tau) * model.below)
