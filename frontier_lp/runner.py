@@ -1,16 +1,20 @@
 """The one runner for repeated work: Monte Carlo cells, bootstrap draws and groups of a file."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from frontier_lp.errors import DataError, FrontierError
 from frontier_lp.progress import tracked
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
+_Calls: TypeAlias = Mapping[int, Callable[[], Any]]
+_Arrivals: TypeAlias = Generator[tuple[int, Any], None, None]
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,7 @@ class Runner:
 
     n_jobs: int = 1
     scheduler: str | None = None
-    checkpoints: Path | None = None
+    checkpoints: str | Path | None = None
     progress: bool = False
 
     def __post_init__(self) -> None:
@@ -39,24 +43,14 @@ class Runner:
         threads: bool = False,
     ) -> list[Outcome]:
         """The outcome of each task, in order. `threads` suits work that releases the GIL."""
-        if self.n_jobs == 1 and self.scheduler is None and self.checkpoints is None:
-            return list(tracked(map(function, tasks), len(tasks), description, self.progress))
-        import joblib
-
-        outcomes: dict[int, Outcome] = {}
         files = self._checkpoint_files(function, tasks)
-        for number, file in enumerate(files):
-            if file.exists():
-                outcomes[number] = joblib.load(file)
-        waiting = [number for number in range(len(tasks)) if number not in outcomes]
-        with self._workers(threads) as parallel:
-            calls = (joblib.delayed(_numbered)(function, n, tasks[n]) for n in waiting)
-            arriving = parallel(calls) if waiting else ()
-            for number, outcome in tracked(arriving, len(waiting), description, self.progress):
+        outcomes = _load(files) if files else {}
+        calls = {n: partial(function, task) for n, task in enumerate(tasks) if n not in outcomes}
+        with closing(self._arrivals(calls, threads)) as arrivals:
+            for number, outcome in tracked(arrivals, len(calls), description, self.progress):
                 outcomes[number] = outcome
                 if files:
-                    joblib.dump(outcome, files[number].with_suffix(".part"))
-                    files[number].with_suffix(".part").replace(files[number])
+                    _save(outcome, files[number])
         return [outcomes[number] for number in range(len(tasks))]
 
     def _checkpoint_files(self, function: object, tasks: Sequence[object]) -> list[Path]:
@@ -64,29 +58,89 @@ class Runner:
         if self.checkpoints is None:
             return []
         from importlib.metadata import version
+        from pickle import PicklingError
 
         import joblib
 
-        self.checkpoints.mkdir(parents=True, exist_ok=True)
-        code = (version("frontier-lp"), function)
-        return [self.checkpoints / f"{joblib.hash((code, task))}.pickle" for task in tasks]
-
-    @contextmanager
-    def _workers(self, threads: bool) -> Iterator[Callable[[Iterable[Any]], Iterable[Any]]]:
-        import joblib
-
-        # One task a batch, so that none waits for its neighbours before it is saved.
-        options = {"return_as": "generator_unordered", "batch_size": 1}
-        if self.scheduler is None:
-            yield joblib.Parallel(self.n_jobs, prefer="threads" if threads else None, **options)
-            return
+        folder, code = Path(self.checkpoints), (version("frontier-lp"), function)
+        folder.mkdir(parents=True, exist_ok=True)
         try:
-            from distributed import Client
-        except ImportError as error:
-            raise FrontierError("A scheduler needs Dask: install the `dask` extra.") from error
-        with Client(self.scheduler), joblib.parallel_config("dask"):
-            yield joblib.Parallel(-1, **options)
+            return [folder / f"{joblib.hash((code, task))}.pickle" for task in tasks]
+        except PicklingError as error:
+            raise DataError(
+                "Checkpoints need tasks that pickle, and a function defined at the top of a module."
+            ) from error
+
+    def _arrivals(self, calls: _Calls, threads: bool) -> _Arrivals:
+        """Each call's number and outcome, as it finishes."""
+        if calls and self.scheduler is not None:
+            return _on_cluster(calls, self.scheduler)
+        if calls and self.n_jobs != 1:
+            return _on_local_workers(calls, self.n_jobs, threads)
+        return (_numbered(number, call) for number, call in calls.items())
 
 
-def _numbered(function: Callable[[Task], Outcome], number: int, task: Task) -> tuple[int, Outcome]:
-    return number, function(task)
+def _numbered(number: int, call: Callable[[], Outcome]) -> tuple[int, Outcome]:
+    return number, call()
+
+
+def _on_local_workers(calls: _Calls, n_jobs: int, threads: bool) -> _Arrivals:
+    import joblib
+
+    # One task a batch, so that none waits for its neighbours before it is saved.
+    parallel = joblib.Parallel(
+        n_jobs, prefer="threads" if threads else None, return_as="generator_unordered", batch_size=1
+    )
+    try:
+        yield from parallel(joblib.delayed(_numbered)(*each) for each in calls.items())
+    except BrokenExecutor as error:
+        raise FrontierError(
+            "A worker died, perhaps for lack of memory. Run again with fewer jobs."
+        ) from error
+
+
+def _on_cluster(calls: _Calls, scheduler: str) -> _Arrivals:
+    """Through Dask's own client.
+
+    joblib's Dask backend scatters large arguments, which are then lost with their worker, and
+    waits for ever on a task that the scheduler has given up.
+    """
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError as error:
+        raise FrontierError("A scheduler needs Dask: install the `dask` extra.") from error
+    try:
+        client = Client(scheduler, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise FrontierError(
+            f"No Dask scheduler answers at {scheduler}. Give the address that it printed."
+        ) from error
+    with client:
+        futures = (client.submit(partial(_numbered, *each), pure=False) for each in calls.items())
+        try:
+            for future in as_completed(futures, loop=client.loop):
+                yield future.result()
+        except KilledWorker as error:
+            raise FrontierError(
+                "One task killed several Dask workers, perhaps for lack of memory."
+            ) from error
+        except (CancelledError, ConnectionError) as error:
+            raise FrontierError(f"The Dask scheduler at {scheduler} was lost.") from error
+
+
+def _load(files: Sequence[Path]) -> dict[int, Any]:
+    import joblib
+
+    outcomes = {}
+    for number, file in enumerate(files):
+        # A file that is absent, or that a power cut damaged in any way, is computed again.
+        with suppress(Exception):
+            outcomes[number] = joblib.load(file)
+    return outcomes
+
+
+def _save(outcome: object, file: Path) -> None:
+    import joblib
+
+    joblib.dump(outcome, file.with_suffix(".part"))
+    file.with_suffix(".part").replace(file)
