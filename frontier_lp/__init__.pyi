@@ -42,5 +42,10 @@ from .screening.groups import GroupedScreening as GroupedScreening
 from .screening.groups import screen_groups as screen_groups
 from .screening.result import ScreenResult as ScreenResult
 from .screening.screen import screen as screen
+from .studies.reproduce import Reproduction as Reproduction
+from .studies.reproduce import reproduce as reproduce
 from .studies.simulate import Simulated as Simulated
 from .studies.simulate import simulate as simulate
+from .studies.simulate_errors import SimulatedRegression as SimulatedRegression
+from .studies.simulate_errors import simulate_losses as simulate_losses
+from .studies.simulate_errors import simulate_skewed as simulate_skewed

@@ -15,7 +15,8 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
     """The table with its labels as leading columns, and lists of labels as text."""
     names = [name or "unit" for name in table.index.names]
     labelled = table.rename_axis(names).reset_index(allow_duplicates=True)
-    return labelled.apply(lambda column: column.map(_joined) if column.dtype == object else column)
+    columns = [column for _, column in labelled.items()]
+    return pd.concat([it.map(_joined) if it.dtype == object else it for it in columns], axis=1)
 
 
 def _joined(cell: Any) -> Any:
@@ -24,7 +25,7 @@ def _joined(cell: Any) -> Any:
 
 def as_csv(table: pd.DataFrame) -> bytes:
     """Commas, decimal points and UTF-8, without the index. Would-be formulas get an apostrophe."""
-    defused = table.apply(
+    defused: pd.DataFrame = table.apply(
         lambda column: column if column.dtype.kind in "biuf" else _defused(column)
     )
     header = _defused(pd.Series(table.columns.astype(str))).tolist()

@@ -36,7 +36,7 @@ class Table:
     totals: tuple[int, ...]
 
     def name(self, asked: str) -> str:
-        return find_column(list(self.frame), asked)
+        return find_column(list(self.frame.columns), asked)
 
 
 def read_table(

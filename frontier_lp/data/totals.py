@@ -29,14 +29,14 @@ def totals_row(columns: Sequence[Sequence[str]], numbers: Floats, rows: Sequence
     others = np.nansum(numbers, axis=0) - numbers
     sums = ((np.abs(numbers - others) <= _ROUNDING * np.abs(others)) & (others != 0)).sum(axis=1)
     labelled = np.isin(np.arange(len(rows)), list(labels))
-    for row in np.flatnonzero(labelled & (sums == 0)):
+    for row in np.flatnonzero(labelled & (sums == 0)).tolist():
         raise DataError(
             f"Row {rows[row]} is called '{labels[row]}', but is not the sum of all the other rows. "
             "Delete it if it is a summary, or give it a longer name if it is a unit."
         )
     # A column can sum like this by chance, so ask for most of them and a row at either end.
     ends = np.isin(np.arange(len(rows)), [0, len(rows) - 1]) & (len(rows) >= _FEWEST_UNLABELLED)
-    for row in np.flatnonzero(~labelled & ends & (sums > max(numbers.shape[1] / 2, 1))):
+    for row in np.flatnonzero(~labelled & ends & (sums > max(numbers.shape[1] / 2, 1))).tolist():
         raise DataError(
             f"Row {rows[row]} is the sum of the other rows, and would be scored as a unit. Delete "
             "it, or call it 'Total'."

@@ -62,6 +62,13 @@ class Model:
         return list(dict.fromkeys(column for part in parts for column in part.columns))
 
     @property
+    def categorical(self) -> set[str]:
+        """Those of them that are written inside C(...), and under no log."""
+        parts = [part for part in self.predictors if part is not None]
+        inside = {column for part in parts for column in part.categorical}
+        return inside - {column for part in parts for column in part.numeric}
+
+    @property
     def title(self) -> str:
         """'Cost frontier with normal noise and half-normal inefficiency'."""
         kind = "Cost" if self.cost else "Production"

@@ -207,5 +207,9 @@ class SfaResult(Result):
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | {"coefficients": self.table().rename_axis("parameter")}
 
+    def finding(self) -> str:
+        """The summary in paragraphs, led by its main point and without the regression table."""
+        return wording.finding(self)
+
     def summary(self) -> str:
         return wording.summarise(self)

@@ -75,6 +75,31 @@ def explain(fit: "SfaResult") -> str:
 
 
 def summarise(fit: "SfaResult") -> str:
+    lines = [fill(text, _WIDTH, break_on_hyphens=False) for text in _paragraphs(fit)]
+    return "\n".join([*lines, "", regression_table(fit)])
+
+
+def regression_table(fit: "SfaResult", *, robust: bool = False) -> str:
+    table = fit.table(robust=robust)[["estimate", "se", "z", "p"]]
+    return table.to_string(na_rep="-", float_format="{:.4g}".format)
+
+
+def finding(fit: "SfaResult") -> str:
+    if fit.model.inefficiency is None:
+        lead = "This model has noise and no inefficiency, so it scores no unit."
+    elif "sigma_u = 0" in fit.boundaries:
+        lead = "This model cannot tell inefficiency from noise in these data, so it ranks no unit."
+    else:
+        medians = [
+            f"{median:.0%}" + f" for {group}" * (group != "all units")
+            for group, median in fit.efficiency_summary()["median"].items()
+        ]
+        caution = " The fit lies on a boundary: read it with care." * bool(fit.boundaries)
+        lead = f"Allowing for noise, median efficiency is {' and '.join(medians)}.{caution}"
+    return "\n\n".join([lead, *_paragraphs(fit)])
+
+
+def _paragraphs(fit: "SfaResult") -> list[str]:
     model = fit.model
     determinants = [
         f"{name} {formula}"
@@ -87,7 +112,7 @@ def summarise(fit: "SfaResult") -> str:
     ]
     dropped = int(fit.dropped.sum())
     size = counted(fit.n_units, "unit") + (f", after dropping {dropped:,}" if dropped else "")
-    paragraphs = [
+    return [
         f"{model.title}: {size}.",
         "; ".join([model.formula, *determinants]),
         f"Status: {fit.status}. {fit.explanation}",
@@ -97,12 +122,6 @@ def summarise(fit: "SfaResult") -> str:
         + (", with α penalised." if model.penalty and model.noise == "skew-normal" else "."),
         fit.skewness_test.summary(),
     ]
-    table = fit.table()[["estimate", "se", "z", "p"]].to_string(
-        na_rep="-", float_format="{:.4g}".format
-    )
-    return "\n".join(
-        [*(fill(text, _WIDTH, break_on_hyphens=False) for text in paragraphs), "", table]
-    )
 
 
 def _efficiency_lines(fit: "SfaResult") -> list[str]:

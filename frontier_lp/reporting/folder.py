@@ -7,11 +7,11 @@ from tempfile import TemporaryDirectory
 from frontier_lp.errors import DataError
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes], source: Path | None = None) -> None:
-    """Write all the `files` aside, then move each into place. Never replace `source`."""
+def write_folder(folder: Path, files: Mapping[str, bytes], *sources: Path) -> None:
+    """Write all the `files` aside, then move each into place. Never replace a source."""
     for target in (folder / name for name in files):
-        if source is not None and target.exists() and target.samefile(source):
-            raise DataError(f"The results would replace the input, {source}. Choose another --out.")
+        if target.exists() and any(map(target.samefile, sources)):
+            raise DataError(f"The results would replace the input, {target}. Choose another --out.")
         if target.is_dir():
             raise DataError(f"{target} is a folder, and is in the way. Choose another --out.")
     folder.mkdir(parents=True, exist_ok=True)

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from frontier_lp.arrays import Floats
+from frontier_lp.comparison.methods import TITLES
 from frontier_lp.data.sample import require_choice
 from frontier_lp.errors import DataError
 from frontier_lp.reporting.style import (
@@ -67,7 +68,7 @@ def frontier_slice(result: Fitted, column: str, ax: Axes | None = None) -> Axes:
     view = view_of(result)
     sample = view.sample
     require_choice("column", column, sample.x.names)
-    if len(sample.y.names) > 1 or view.scaled is not sample.y:
+    if not view.has_slices:
         raise DataError("A slice needs a frontier for one output, or for one cost.")
     ax = axes(ax, column, f"{sample.y.names[0]}, other inputs at their medians")
     position = sample.x.names.index(column)
@@ -110,7 +111,7 @@ def efficiency_density(results: Any, ax: Axes | None = None) -> Axes:
     everything = pd.concat(columns.values(), ignore_index=True).dropna()
     grid = np.linspace(everything.min(), min(everything.max(), 1.6), 300)
     for number, (name, column) in enumerate(columns.items()):
-        values, line = column.dropna().to_numpy(), LINES[number % len(LINES)]
+        values, line = np.asarray(column.dropna(), np.float64), LINES[number % len(LINES)]
         if np.ptp(values) < 1e-6:
             ax.axvline(values[0], label=literal(f"{name} (all {values[0]:.2f})"), **line)
         else:
@@ -152,10 +153,10 @@ def agreement(result: "Comparison", first: str, second: str, ax: Axes | None = N
     """Each unit's efficiency by one method against that by another."""
     for method in (first, second):
         require_choice("method", method, list(result.efficiency))
-    ax = axes(ax, f"efficiency by {first}", f"efficiency by {second}")
+    ax = axes(ax, f"efficiency by {TITLES[first]}", f"efficiency by {TITLES[second]}")
     pair = result.efficiency[[first, second]].to_numpy()
     shown = pair[(pair <= 2).all(axis=1)]
-    ax.plot(*shown.T, linestyle="", **MARKERS["inside"] | {"color": BLUE, "alpha": 0.6})
+    ax.plot(*shown.T, "o", color=BLUE, alpha=0.6, markersize=3.5, markeredgewidth=0)
     ax.axline((1, 1), slope=1, color=BLACK, linewidth=1, label="equal efficiency")
     off_scale = int((pair > 2).any(axis=1).sum())
     ax.legend(frameon=False, title=f"{off_scale} above 2 not shown" if off_scale else None)
@@ -186,16 +187,15 @@ def _draw_units(ax: Axes, view: View, x: Floats, y: Floats) -> Axes:
 
 def _efficiencies(results: Any) -> dict[str, "pd.Series[float]"]:
     if isinstance(results, Mapping):
-        return {name: getattr(each, "efficiency", each) for name, each in results.items()}
+        return {
+            name: each if isinstance(each, pd.Series) else each.efficiency
+            for name, each in results.items()
+        }
     efficiency = results.efficiency
     if isinstance(efficiency, pd.DataFrame):
-        return {str(name): column for name, column in efficiency.items()}
-    if hasattr(results, "loss") and 0 < results.loss.sum() < efficiency.count():
-        if efficiency[results.loss].count():
-            return {
-                "profit-makers": efficiency[~results.loss],
-                "loss-makers": efficiency[results.loss],
-            }
+        return {TITLES[str(name)]: column for name, column in efficiency.items()}
+    if hasattr(results, "loss") and 0 < efficiency[results.loss].count() < efficiency.count():
+        return {"profit-makers": efficiency[~results.loss], "loss-makers": efficiency[results.loss]}
     return {"efficiency": efficiency}
 
 

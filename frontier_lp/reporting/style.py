@@ -72,7 +72,7 @@ def fit_scales(ax: Axes, x: Floats, y: Floats) -> None:
             axis.set_minor_formatter(NullFormatter())
 
 
-def _plain_number(value: float, _: int) -> str:
+def _plain_number(value: float, _: float) -> str:
     return f"{value:,.0f}" if 1_000 <= value < 1e7 else f"{value:g}"
 
 

@@ -28,6 +28,10 @@ class View:
     value_at: Callable[[Floats], Floats]
     stepped: bool = False
 
+    @property
+    def has_slices(self) -> bool:
+        return len(self.sample.y.names) == 1 and self.scaled is self.sample.y
+
 
 def view_of(result: Fitted) -> View:
     efficiency = np.asarray(result.efficiency)

@@ -16,7 +16,7 @@ from frontier_lp.results import Result
 from frontier_lp.screening.scoring import Scoring
 from frontier_lp.screening.search import Search, Settings
 from frontier_lp.screening.second_opinion import second_opinion
-from frontier_lp.screening.summary import summarise
+from frontier_lp.screening.summary import gross_lines, summarise
 
 _NEARBY_TAU = 0.025
 
@@ -134,6 +134,10 @@ class ScreenResult(Result):
 
     def summary(self) -> str:
         return summarise(self.sample, self.settings, self.search, self._scoring)
+
+    def gross_lines(self) -> list[str]:
+        """A phrase for each gross unit, the furthest out first."""
+        return gross_lines(self.sample, self.settings, self._scoring)
 
     def _data(self, rows: Bools) -> pd.DataFrame:
         both = pd.concat([self.sample.x.frame(), self.sample.y.frame()], axis=1)

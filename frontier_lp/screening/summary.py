@@ -12,7 +12,6 @@ from frontier_lp.screening.search import Search, Settings
 
 _NOISY_SHARE = 0.15
 _NEAR_EDGE = 0.02
-_UNITS_NAMED = 10
 
 
 def compared(names: Sequence[str], ratio: float, yardstick: str) -> str:
@@ -62,22 +61,29 @@ def summarise(sample: Sample, settings: Settings, search: Search, scoring: Scori
     return "\n\n".join(paragraphs)
 
 
+def gross_lines(sample: Sample, settings: Settings, scoring: Scoring) -> list[str]:
+    gross = np.flatnonzero(scoring.gross)
+    return [
+        f"{unit_name(sample.index, row)}: "
+        + against_frontier(sample, settings.cost, scoring.efficiency[row])
+        for row in gross[np.argsort(-scoring.efficiency[gross], kind="stable")]
+    ]
+
+
+def listing(items: Sequence[str], most: int = 10) -> str:
+    """The first items, each on an indented line of its own."""
+    lines = [*items[:most], *[f"and {len(items) - most:,} more"] * (len(items) > most)]
+    return "".join(f"\n  {' '.join(line.split())}" for line in lines)
+
+
 def _gross(sample: Sample, settings: Settings, scoring: Scoring) -> str:
-    gross, units = np.flatnonzero(scoring.gross), counted(len(sample), "unit")
-    if len(gross) == 0:
+    lines, units = gross_lines(sample, settings, scoring), counted(len(sample), "unit")
+    if not lines:
         return (
             f"No gross error among {units}: none is further out than this sample's noise explains."
         )
-    gross = gross[np.argsort(-scoring.efficiency[gross], kind="stable")]
-    lines = [
-        f"{counted(len(gross), 'gross outlier')} among {units}, too far beyond the frontier for "
-        f"this sample's noise. Check {'this record' if len(gross) == 1 else 'these records'}:"
-    ]
-    lines += [
-        f"  {unit_name(sample.index, row)}: "
-        + against_frontier(sample, settings.cost, scoring.efficiency[row])
-        for row in gross[:_UNITS_NAMED]
-    ]
-    if len(gross) > _UNITS_NAMED:
-        lines.append(f"  and {len(gross) - _UNITS_NAMED:,} more")
-    return "\n".join(lines)
+    return (
+        f"{counted(len(lines), 'gross outlier')} among {units}, too far beyond the frontier for "
+        f"this sample's noise. Check {'this record' if len(lines) == 1 else 'these records'}:"
+        + listing(lines)
+    )

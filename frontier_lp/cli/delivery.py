@@ -1,0 +1,73 @@
+"""What every command that fits a model ends with: the files, then the summary."""
+
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from frontier_lp import export
+from frontier_lp.arrays import Bools
+from frontier_lp.cli.dataset import Dataset
+from frontier_lp.cli.terminal import in_command_words, show
+from frontier_lp.reporting.folder import write_folder
+from frontier_lp.reporting.page import Page
+
+
+def deliver(
+    command: str,
+    dataset: Dataset,
+    page: Page,
+    results: pd.DataFrame,
+    tables: Mapping[str, pd.DataFrame],
+    *,
+    settings: Mapping[str, object],
+    subsets: Mapping[str, Bools] | None = None,
+    appendix: str = "",
+    also_read: Sequence[Path] = (),
+) -> None:
+    """`results` has a row for each row in use, and each of `subsets` picks some of them.
+
+    The `appendix` is for the terminal alone.
+    """
+    files, original = dataset.files, dataset.table.frame
+    page = replace(page, finding="\n\n".join([in_command_words(page.finding), *dataset.remarks()]))
+    results = dataset.on_all_rows(results)
+    sheets = {"units": _beside(original, results)}
+    sheets |= {name: export.flat(table) for name, table in tables.items() if name != "units"}
+    sheets |= {name: original[dataset.used][rows] for name, rows in (subsets or {}).items()}
+
+    contents = {f"{name}.csv": export.as_csv(table) for name, table in sheets.items()}
+    contents |= {f"{picture.name}.png": picture.png for picture in page.pictures}
+    shown = _beside(original[dataset.columns], results).set_axis(dataset.labels)
+    contents["report.html"] = page.html(shown, _provenance(dataset, settings))
+    if files.excel:
+        contents["results.xlsx"] = export.as_excel(sheets, page.finding)
+    if files.json:
+        contents["results.json"] = export.as_json(sheets, page.finding)
+    folder = files.out or Path(f"{files.file.stem}_{command}")
+    write_folder(folder, contents, files.file, *also_read)
+    ending = f"Open {folder / 'report.html'}. The results for every row are in units.csv."
+    show("\n\n".join(filter(None, [page.finding, appendix, ending])))
+
+
+def _beside(original: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+    """The results keep their names, and a column of the file that has one of them gives way."""
+    for name in results.columns.intersection(original.columns):
+        other = f"{name}_original"
+        while other in original:
+            other += "_original"
+        original = original.rename(columns={name: other})
+    return pd.concat([original, results], axis=1)
+
+
+def _provenance(dataset: Dataset, settings: Mapping[str, object]) -> dict[str, object]:
+    sheet = dataset.table.sheet
+    return {
+        "File": dataset.files.file.name + (f", sheet {sheet}" if sheet else ""),
+        "SHA-256": dataset.table.checksum,
+        "Command": shlex.join(["frontier-lp", *sys.argv[1:]]),
+        "Settings": ", ".join(f"{name}: {value}" for name, value in settings.items()),
+    }

@@ -1,0 +1,53 @@
+"""The entry point. Each command imports its models only when it runs, so `--help` is quick."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from frontier_lp.cli.compare import compare
+from frontier_lp.cli.dea import dea
+from frontier_lp.cli.options import with_files
+from frontier_lp.cli.screen import screen
+from frontier_lp.cli.sfa import sfa
+from frontier_lp.cli.terminal import in_command_words, show
+from frontier_lp.errors import FrontierError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (screen, dea, sfa, compare):
+    app.command()(with_files(command))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        show(f"frontier-lp {version('frontier-lp')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find outliers in production data, and measure efficiency in spite of them."""
+
+
+def main() -> None:
+    # A Windows pipe has no τ.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        app(prog_name="frontier-lp")
+    except (FrontierError, OSError) as error:
+        show(f"Error: {in_command_words(str(error))}", error=True)
+        sys.exit(1)

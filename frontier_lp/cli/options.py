@@ -1,0 +1,77 @@
+"""The options that several commands share. `--help` loads this, so it imports nothing heavy."""
+
+import csv
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias
+
+from typer import Argument, Option
+
+Inputs: TypeAlias = Annotated[
+    list[str],
+    Option(metavar="A,B", help="The input columns; with --cost, what drives the cost."),
+]
+Outputs: TypeAlias = Annotated[
+    list[str], Option(metavar="A,B", help="The output columns; with --cost, the cost.")
+]
+Cost: TypeAlias = Annotated[bool, Option("--cost", help="Fit a cost frontier.")]
+Translog: TypeAlias = Annotated[
+    bool, Option("--translog", help="Fit a translog in place of a Cobb-Douglas.")
+]
+Solver: TypeAlias = Annotated[
+    str | None, Option(metavar="NAME", help="A cvxpy solver to use in place of the fast path.")
+]
+Jobs: TypeAlias = Annotated[int, Option(help="Workers for repeated work; -1 for one on each core.")]
+
+
+@dataclass(frozen=True)
+class Files:
+    """What a command reads, and what it writes."""
+
+    file: Annotated[Path, Argument(help="A CSV, TSV or Excel file, with one row for each unit.")]
+    id: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="The column that names the units. Default: row numbers."),
+    ] = None
+    out: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Where to write. Default: a name such as farms_screen."),
+    ] = None
+    drop_missing: Annotated[
+        bool, Option("--drop-missing", help="Leave out rows with missing cells, and mark them.")
+    ] = False
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
+    decimal: Annotated[
+        Literal[".", ","] | None, Option(help="The decimal mark, if the file does not show it.")
+    ] = None
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="For text not in UTF-8, UTF-16 or cp1252.")
+    ] = None
+    excel: Annotated[bool, Option("--excel", help="Also write results.xlsx.")] = False
+    json: Annotated[bool, Option("--json", help="Also write results.json.")] = False
+
+
+def with_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of `Files` in place of the command's first parameter."""
+    shared = inspect.signature(Files).parameters
+    _, *own = inspect.signature(command).parameters.values()
+
+    @wraps(command)
+    def expanded(**options: Any) -> None:
+        command(Files(**{name: options.pop(name) for name in shared}), **options)
+
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in [*own, *shared.values()]]
+    expanded.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {each.name: each.annotation for each in parameters}
+    return expanded
+
+
+def listed(values: list[str] | None) -> list[str]:
+    """The items of a repeatable option. Commas part them, unless inside quotation marks."""
+    rows = csv.reader(
+        (" ".join(value.splitlines()) for value in values or ()), skipinitialspace=True
+    )
+    return [item.strip() for row in rows for item in row if item.strip()]

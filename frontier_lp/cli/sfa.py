@@ -1,0 +1,73 @@
+"""`frontier-lp sfa`."""
+
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+from typer import Option
+
+from frontier_lp.cli.options import Cost, Files, Translog, listed
+from frontier_lp.errors import DataError
+
+
+def sfa(
+    files: Files,
+    formula: Annotated[
+        str | None, Option(help="Such as 'log(milk) ~ log(land) + log(cows)'.")
+    ] = None,
+    inputs: Annotated[
+        list[str] | None, Option(metavar="A,B", help="In place of a formula: columns to log.")
+    ] = None,
+    outputs: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="With --inputs: the output, or the cost.")
+    ] = None,
+    translog: Translog = False,
+    cost: Cost = False,
+    noise: Annotated[
+        Literal["normal", "skew-normal"], Option(help="The distribution of the noise.")
+    ] = "skew-normal",
+    inefficiency: Annotated[
+        Literal["exponential", "half-normal", "none"], Option(help="That of the inefficiency.")
+    ] = "exponential",
+    sigma_v: Annotated[str, Option(help="What the spread of the noise depends on.")] = "~ 1",
+    sigma_u: Annotated[str, Option(help="What the spread of inefficiency depends on.")] = "~ 1",
+    skew: Annotated[str, Option(help="What the skew of the noise depends on.")] = "~ 1",
+    negatives: Annotated[
+        Literal["complex", "alternative-complex", "drop", "bos-koetter", "constant"] | None,
+        Option(help="How to treat negative values under a log."),
+    ] = None,
+    penalty: Annotated[bool, Option("--penalty", help="Keep the skew finite.")] = False,
+    interior: Annotated[
+        bool, Option("--interior", help="Prefer an interior peak to a higher one on a boundary.")
+    ] = False,
+    robust: Annotated[bool, Option("--robust", help="Give sandwich standard errors.")] = False,
+) -> None:
+    """Fit a likelihood frontier, which tells inefficiency from noise."""
+    import frontier_lp as flp
+    from frontier_lp.cli.dataset import open_dataset
+    from frontier_lp.cli.delivery import deliver
+    from frontier_lp.parametric.model import Model
+    from frontier_lp.parametric.wording import regression_table
+    from frontier_lp.reporting.contents import sfa_page
+
+    if not formula and inputs and len(listed(outputs)) == 1:
+        formula = flp.log_formula(listed(outputs)[0], listed(inputs), translog=translog)
+    elif not formula or inputs or outputs or translog:
+        raise DataError("Give either --formula, or --inputs and one column in --outputs.")
+    kind = None if inefficiency == "none" else inefficiency
+    model = Model(formula, cost, noise, kind, sigma_v, sigma_u, skew, negatives, penalty, interior)
+    numbers = [name for name in model.columns if name not in model.categorical]
+    dataset = open_dataset(files, numbers, sorted(model.categorical))
+    result = flp.sfa(
+        data=dataset.select(model.columns).set_axis(model.columns, axis=1), **asdict(model)
+    )
+
+    coefficients = result.table(robust=robust).rename_axis("parameter")
+    deliver(
+        "sfa",
+        dataset,
+        sfa_page(result, robust=robust),
+        result.to_frame(),
+        {"coefficients": coefficients},
+        settings=asdict(model),
+        appendix=regression_table(result, robust=robust),
+    )

@@ -1,0 +1,161 @@
+"""What the report on each kind of result says and shows."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from frontier_lp.comparison.methods import TITLES
+from frontier_lp.data.columns import unit_name
+from frontier_lp.reporting import plots
+from frontier_lp.reporting.page import Listing, Page, Picture
+from frontier_lp.reporting.view import Fitted, view_of
+from frontier_lp.results import counted
+from frontier_lp.screening.summary import listing
+
+if TYPE_CHECKING:
+    from frontier_lp.comparison.result import Comparison
+    from frontier_lp.envelopment.dea import DeaResult
+    from frontier_lp.envelopment.influence import InfluenceResult
+    from frontier_lp.parametric.result import SfaResult
+    from frontier_lp.screening.groups import GroupedScreening
+    from frontier_lp.screening.result import ScreenResult
+
+_MOST_SLICES = 6
+_MOST_GROUPS_DRAWN = 12
+_MOST_LISTED = 15
+_SCALE = "Efficiency is 1 on the frontier, below 1 inside it and above 1 beyond it."
+_VERDICTS = (
+    f"{_SCALE} A unit beyond the frontier does not shape it. A gross one is too far out for this "
+    "sample's noise."
+)
+
+
+def screening_page(result: "ScreenResult") -> Page:
+    profile = Picture.of(
+        "profile",
+        "How well a half-normal describes the units inside the frontier, at each τ. The peak "
+        "decides how many units may lie beyond it.",
+        partial(plots.profile, result),
+    )
+    frontier, *slices = _frontier_pictures(result)
+    pictures, listings = [frontier, profile, *slices], [_records_to_check(result.review)]
+    return Page("Outlier screening", _with_suspects(result), _VERDICTS, pictures, listings)
+
+
+def groups_page(result: "GroupedScreening") -> Page:
+    overview, review = result.overview, result.review
+    drawn = overview["n_gross"].nlargest(_MOST_GROUPS_DRAWN).index
+    pictures = [
+        Picture.of(f"frontier_{number}", f"{drawn.name} {group}", partial(plots.frontier, each))
+        for number, (group, each) in enumerate(result.results.items(), 1)
+        if group in drawn
+    ]
+    groups = Listing("Groups", "Each has its own frontier, so scores compare within it.", overview)
+    listings = [groups, _records_to_check(review)]
+    return Page("Outlier screening", _with_suspects(result), _VERDICTS, pictures, listings)
+
+
+def dea_page(result: "DeaResult", influence: "InfluenceResult | None" = None) -> Page:
+    pictures = _frontier_pictures(result)
+    efficiency = result.efficiency
+    finding = [
+        f"Of {counted(len(efficiency), 'unit')}, {(efficiency == 1).sum():,} define the frontier "
+        f"and the median efficiency is {efficiency.median():.0%}.",
+        result.summary(),
+    ]
+    if influence is not None:
+        caption = "The units on which the others' scores depend most. Check their records first."
+        pictures.insert(1, Picture.of("influence", caption, partial(plots.influence, influence)))
+        finding.append(influence.summary())
+    return Page("Data envelopment analysis", "\n\n".join(finding), _SCALE, pictures)
+
+
+def sfa_page(result: "SfaResult", *, robust: bool = False) -> Page:
+    pictures = [
+        Picture.of(
+            "errors",
+            "The model's density of noise and inefficiency together, over the residuals.",
+            partial(plots.error_density, result),
+        )
+    ]
+    if result.efficiency.nunique() > 1:
+        draw = partial(plots.efficiency_density, result)
+        pictures.insert(0, Picture.of("efficiency", "How efficiency is spread.", draw))
+    if result.determinants["alpha"].shape[1]:
+        caption = "The skew of the noise. It is symmetric at α = 0."
+        pictures.append(Picture.of("skew", caption, partial(plots.skew, result)))
+    coefficients = Listing(
+        "Coefficients",
+        f"With {'robust' if robust else 'Hessian'} standard errors and 95% intervals.",
+        result.table(robust=robust).rename_axis("parameter"),
+    )
+    legend = "Efficiency is exp(−E[u|ε]), with a 95% interval from lower to upper."
+    return Page("Likelihood frontier", result.finding(), legend, pictures, [coefficients])
+
+
+def comparison_page(result: "Comparison") -> Page:
+    caption = "How efficiency is spread under each method."
+    pictures = [Picture.of("efficiency", caption, partial(plots.efficiency_density, result))]
+    ranked = list(result.rank_correlation.columns)
+    anchor = "sdea" if "sdea" in ranked else next(iter(ranked), "")
+    pictures += [
+        Picture.of(
+            f"{anchor}_and_{method}",
+            f"Each unit by {TITLES[anchor]} and by {TITLES[method]}.",
+            partial(plots.agreement, result, anchor, method),
+        )
+        for method in ranked
+        if method != anchor
+    ]
+    tables = result.tables()
+    tables["disagreement"] = tables["disagreement"].head(_MOST_LISTED).round()
+    shared = "The share of that tenth that two methods have in common. Tied units share places."
+    texts = {
+        "methods": ("Methods", "What became of each."),
+        "rank_correlation": ("Rank correlation", "Spearman's: 1 is the same ranking."),
+        "worst_tenth": ("Agreement on the worst tenth", shared),
+        "best_tenth": ("Agreement on the best tenth", shared),
+        "disagreement": ("Where the methods differ most", "Percentiles: 100 is the best unit."),
+        "tests": ("Likelihood tests", "Where there is a p_mixture, it is the one to use."),
+    }
+    listings = [Listing(*text, tables[name]) for name, text in texts.items()]
+    return Page("Efficiency by several methods", result.summary(), _SCALE, pictures, listings)
+
+
+def _frontier_pictures(result: Fitted) -> list[Picture]:
+    view = view_of(result)
+    inputs = view.sample.x.names
+    caption = "Every unit against the frontier, which is the line."
+    pictures = [Picture.of("frontier", caption, partial(plots.frontier, result))]
+    if len(inputs) > 1 and view.has_slices:
+        pictures += [
+            Picture.of(
+                f"slice_{number}",
+                f"The frontier along {name}, with each unit at its own ratio to it.",
+                partial(plots.frontier_slice, result, name),
+            )
+            for number, name in enumerate(inputs[:_MOST_SLICES], 1)
+        ]
+    return pictures
+
+
+def _records_to_check(review: pd.DataFrame) -> Listing:
+    return Listing(
+        "Records to check",
+        "Most deserving first. Stability is the share of nearby τ that agree. Super-efficiency and "
+        "order-m are second opinions on the same scale as efficiency, and delta is how far "
+        "removing the unit moves the others' DEA scores.",
+        review[review["flagged"]].drop(columns=["rank", "flagged", "n_affected"]),
+    )
+
+
+def _with_suspects(result: "ScreenResult | GroupedScreening") -> str:
+    """The summary, with the second opinion's suspects after the gross units."""
+    paragraphs, review = result.summary().split("\n\n"), result.review
+    others = review[review["flagged"] & (review["verdict"] != "gross")]
+    lines = [f"{unit_name(others.index, row)}: {why}" for row, why in enumerate(others["reason"])]
+    if lines:
+        lead = f"Not gross, but worth a look on a second opinion:{listing(lines, most=5)}"
+        paragraphs.insert(1, lead)
+    return "\n\n".join(paragraphs)

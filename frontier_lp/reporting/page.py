@@ -1,0 +1,93 @@
+"""The parts of a report, and their rendering as one HTML file."""
+
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from platform import python_version
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, PackageLoader
+from matplotlib.axes import Axes
+
+from frontier_lp.export import flat
+from frontier_lp.reporting.style import new_figure, render
+
+MOST_ROWS_SHOWN = 10_000
+_LIBRARIES = ("frontier-lp", "numpy", "scipy", "pandas", "numba", "highspy")
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    caption: str
+    png: bytes
+
+    @classmethod
+    def of(cls, name: str, caption: str, draw: Callable[[Axes], object]) -> "Picture":
+        figure = new_figure()
+        draw(figure.subplots())
+        return cls(name, caption, render(figure))
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    heading: str
+    caption: str
+    table: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """In the `finding`, a blank line ends a paragraph and an indented line is a list item."""
+
+    title: str
+    finding: str
+    legend: str  # what the columns of the table of units mean
+    pictures: list[Picture] = field(default_factory=list)
+    listings: list[Listing] = field(default_factory=list)
+
+    def html(self, units: pd.DataFrame, provenance: Mapping[str, object]) -> bytes:
+        """`provenance` is what a reader needs to repeat the run. The versions are added to it."""
+        templates = Environment(
+            loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
+        )
+        templates.filters |= {"base64": lambda png: b64encode(png).decode(), "cells": _cells}
+        versions = [f"Python {python_version()}", *(f"{n} {version(n)}" for n in _LIBRARIES)]
+        page = templates.get_template("report.html").render(
+            page=self,
+            paragraphs=[text.split("\n  ") for text in self.finding.split("\n\n")],
+            units=units.head(MOST_ROWS_SHOWN),
+            n_units=len(units),
+            provenance={**provenance, "Versions": ", ".join(versions)},
+        )
+        return page.encode()
+
+
+def _cells(table: pd.DataFrame) -> dict[str, Any]:
+    """A table as text for the template, with the positions of its numeric columns."""
+    columns = [column for _, column in flat(table).items()]
+    return {
+        "header": [(column.name, column.dtype.kind in "iuf") for column in columns],
+        "rows": list(zip(*map(_formatted, columns), strict=True)),
+    }
+
+
+def _formatted(column: "pd.Series[Any]") -> list[str]:
+    form: Callable[[Any], str] = str
+    if column.dtype.kind == "b":
+        form = {True: "yes", False: "no"}.__getitem__
+    elif column.dtype.kind == "f":
+        sizes = column.abs()[(column != 0) & np.isfinite(column)]
+        form = f"{{:{_number_format(sizes)}}}".format
+    return ["" if gap else form(cell) for cell, gap in zip(column, column.isna(), strict=True)]
+
+
+def _number_format(sizes: "pd.Series[float]") -> str:
+    """The same decimals down a column, unless that would round its small values to nothing."""
+    if (sizes == sizes.round()).all() and not sizes.max() > 1e12:
+        return ",.0f"
+    decimals = int(np.clip(2 - np.floor(np.log10(0.99 * sizes.median())), 0, 6))
+    return f",.{decimals}f" if 10**-decimals <= sizes.min() and sizes.max() < 1e12 else ".3g"
