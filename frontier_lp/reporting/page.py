@@ -87,7 +87,8 @@ def _formatted(column: "pd.Series[Any]") -> list[str]:
 
 def _number_format(sizes: "pd.Series[float]") -> str:
     """The same decimals down a column, unless that would round its small values to nothing."""
-    if (sizes == sizes.round()).all() and not sizes.max() > 1e12:
-        return ",.0f"
+    for decimals in range(3):
+        if (sizes == sizes.round(decimals)).all() and not sizes.max() > 1e12:
+            return f",.{decimals}f"
     decimals = int(np.clip(2 - np.floor(np.log10(0.99 * sizes.median())), 0, 6))
     return f",.{decimals}f" if 10**-decimals <= sizes.min() and sizes.max() < 1e12 else ".3g"
