@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from frontier_lp.data.sample import require_choice
+from frontier_lp.studies.bounds import require_at_least, require_share
 
 Seed: TypeAlias = int | tuple[int, ...] | None
 
@@ -22,8 +23,8 @@ class Simulated:
     outliers: "pd.Series[bool]"
 
     def mean_squared_error(self, fitted: "pd.Series[float] | pd.DataFrame") -> float:
-        """The outliers paper's measure of an estimated frontier."""
-        return float(np.mean((fitted.to_numpy().ravel() - self.frontier.to_numpy()) ** 2))
+        """The outliers paper's measure of an estimated frontier, over the units that it reaches."""
+        return float(np.nanmean((fitted.to_numpy().ravel() - self.frontier.to_numpy()) ** 2))
 
 
 def simulate(
@@ -49,6 +50,9 @@ def simulate(
     require_choice("inefficiency", inefficiency, ("half-normal", "exponential"))
     require_choice("outlier_kind", outlier_kind, ("half-normal", "uniform"))
     require_choice("sizes", sizes, ("uniform", "log-normal"))
+    require_at_least(1, n=n, inputs=inputs)
+    require_at_least(0, sigma_u=sigma_u, noise=noise, outlier_scale=outlier_scale)
+    require_share(outlier_share=outlier_share)
     rng = np.random.default_rng(seed)
     if sizes == "uniform":
         x = rng.uniform(1, 10, (n, inputs))

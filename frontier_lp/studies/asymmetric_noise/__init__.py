@@ -1,0 +1,1 @@
+"""Production analysis with asymmetric noise."""

@@ -1,0 +1,1 @@
+"""A solution to log of dependent variables with negative observations."""

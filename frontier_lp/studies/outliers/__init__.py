@@ -1,0 +1,1 @@
+"""Outliers in data envelopment analysis (Boyd, Docken and Ruggiero, 2016)."""

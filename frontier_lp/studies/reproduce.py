@@ -1,0 +1,88 @@
+"""`reproduce`: the papers' figures and tables, computed afresh and written to a folder."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from pathlib import Path
+from shutil import rmtree
+from typing import Literal
+
+from frontier_lp.data.sample import require_choice
+from frontier_lp.reporting.folder import write_folder
+from frontier_lp.results import counted
+from frontier_lp.runner import Runner
+from frontier_lp.studies import gallery
+from frontier_lp.studies.asymmetric_noise import banks, densities, monte_carlo, schools, textiles
+from frontier_lp.studies.exhibits import Exhibits
+from frontier_lp.studies.negative_logs import experiment, pigs
+from frontier_lp.studies.outliers import examples, robustness, tables
+from frontier_lp.studies.plan import Plan
+from frontier_lp.studies.real_data import BANKS, PIGS, TEXTILES, read_real_data
+
+CHECKPOINTS = ".frontier-lp-checkpoints"
+STUDIES: dict[str, list[Callable[[Plan], Exhibits]]] = {
+    "outliers": [tables.study, robustness.study, examples.study],
+    "asymmetric-noise": [
+        densities.study, banks.study, schools.study, textiles.study, monte_carlo.study,
+    ],
+    "negative-logs": [pigs.study, experiment.study],
+}  # fmt: skip
+_DATA = {"asymmetric-noise": [BANKS, TEXTILES], "negative-logs": [PIGS]}
+
+
+@dataclass(frozen=True, eq=False)
+class Reproduction:
+    """The `gallery` page, each paper's `exhibits`, and the data files that had to be simulated."""
+
+    gallery: Path
+    exhibits: dict[str, Exhibits]
+    simulated: tuple[str, ...]
+
+    def summary(self) -> str:
+        lines = [
+            f"{paper}: {counted(len(made.figures), 'figure')} and "
+            f"{counted(len(made.tables), 'table')}."
+            for paper, made in self.exhibits.items()
+        ]
+        if self.simulated:
+            lines.append(f"Simulated data stand in for {', '.join(self.simulated)}.")
+        return "\n".join([*lines, f"Open {self.gallery}."])
+
+
+def reproduce(
+    paper: Literal["outliers", "asymmetric-noise", "negative-logs", "all"],
+    out: str | Path,
+    *,
+    data: str | Path | None = None,
+    draws: int | None = None,
+    repetitions: int = Plan.repetitions,
+    seed: int = 0,
+    n_jobs: int = 1,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Reproduction:
+    """Write a folder for each paper under `out`, and the gallery README.md beside them.
+
+    `data` is a folder of real data sets; simulated data stand in for any that it lacks. `draws` is
+    the number of samples in each Monte Carlo cell, and `repetitions` the same for the
+    negative-logs experiment. An interrupted run resumes when it is repeated with the same `out`.
+    """
+    require_choice("paper", paper, (*STUDIES, "all"))
+    papers, out = list(STUDIES) if paper == "all" else [paper], Path(out)
+    wanted = [name for each in papers for name in _DATA.get(each, [])]
+    real = {} if data is None else read_real_data(Path(data), wanted)
+    runner = Runner(n_jobs, scheduler, out / CHECKPOINTS, progress)
+    plan = Plan(draws, repetitions, seed, runner, real)
+    gallery.require_replaceable(out / gallery.PAGE)
+
+    exhibits = {}
+    for each in papers:
+        exhibits[each] = reduce(or_, (study(plan) for study in STUDIES[each]))
+        write_folder(out / each, gallery.files_of(exhibits[each]))
+    sections = [gallery.section_of(*each) for each in exhibits.items()]
+    text = gallery.page("gallery", title=gallery.TITLE, sections=sections, paper=paper, plan=plan)
+    write_folder(out, {gallery.PAGE: text.encode()})
+    # A finished run leaves nothing from which a later one could draw.
+    rmtree(out / CHECKPOINTS)
+    return Reproduction(out / gallery.PAGE, exhibits, tuple(n for n in wanted if n not in real))
