@@ -1,5 +1,6 @@
 """The entry point. Each command imports its models only when it runs, so `--help` is quick."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -43,6 +44,8 @@ def _overview(
 
 
 def main() -> None:
+    # The libraries' imports make a million objects, none of them garbage.
+    gc.set_threshold(200_000)
     # A Windows pipe has no τ.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

@@ -70,7 +70,8 @@ def _decoded(path: Path, content: bytes, encoding: str | None) -> str:
 def _delimited(path: Path, text: str) -> Grid:
     from clevercsv import Sniffer
 
-    lines = StringIO(text.rstrip("\x1a"), newline=None).readlines()
+    # Old exports pad with NUL, and end with Ctrl-Z.
+    lines = StringIO(text.rstrip("\x1a").replace("\0", ""), newline=None).readlines()
     require_within("rows", len(lines), MOST_ROWS, _SPLIT)
     opening = "".join(line[:2_000].rstrip("\n") + "\n" for line in lines[:_LINES_SNIFFED])
     dialect = Sniffer().sniff(opening, delimiters=list(",;\t|"))

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median_low
 
 from frontier_lp.data.grid import Grid, folded
 from frontier_lp.data.notation import is_number
 from frontier_lp.errors import DataError
+from frontier_lp.results import counted
 
 _ROWS_SEARCHED = 200
 
@@ -34,6 +36,7 @@ def find_table(grid: Grid, wanted: Collection[str]) -> Layout:
     # Files that were joined end to end repeat their header.
     body = {number: row for number, row in rows.items() if number > top and row != header}
     _drop_footnotes(body, _filled(header))
+    _drop_units_row(body)
     if not body:
         raise DataError(f"There are no rows under the header in row {top}. Add one for each unit.")
     width = len(header)
@@ -77,8 +80,18 @@ def _drop_footnotes(body: dict[int, list[str]], width: int) -> None:
     apart = False
     for number in reversed(tail):
         text = "".join(body[number]).strip()
-        apart = apart or number - 1 not in body or ": " in text or text[0] in "#*("
+        apart = apart or number - 1 not in body or ": " in text or text[0] in "#*(`"
         if apart:
+            del body[number]
+
+
+def _drop_units_row(body: dict[int, list[str]]) -> None:
+    """Remove a line such as ',ha,hours' from under the header: it has no label and no number."""
+    for (number, first), (_, second) in pairwise(list(body.items())[:2]):
+        unlabelled = not first[0].strip() and second[0].strip()
+        bracketed = all(cell.strip()[:1] in "([" for cell in first)
+        numbers = [any(map(is_number, row)) for row in (first, second)]
+        if (unlabelled or bracketed) and numbers == [False, True]:
             del body[number]
 
 
@@ -87,8 +100,8 @@ def _evened(row: list[str], number: int, header: list[str], first: list[str]) ->
     extra, absent = row[len(header) :], first[len(row) : len(header)]
     if _filled(extra) or any(map(is_number, absent)):
         raise DataError(
-            f"Row {number} has {len(row)} cells, but the header has {len(header)}. Give each row "
-            "one cell for each column, with quotation marks around any that holds the delimiter."
+            f"Row {number} has {counted(len(row), 'cell')}, but the header has {len(header)}. Give "
+            "each row one cell for each column, and quote any cell that holds the delimiter."
         )
     return (row + [""] * len(header))[: len(header)]
 

@@ -26,6 +26,7 @@ def _pattern(decimal: str, group: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_TO_ASCII = str.maketrans("−－．，", "--.,")
 _TO_PLAIN = {
     ".": str.maketrans("", "", ",'’"),
     ",": str.maketrans(",", ".", ".'’"),
@@ -92,7 +93,7 @@ def _common_symbol(cells: list[str]) -> str:
 def _value(cell: str, mark: Mark, symbol: str) -> float:
     if isinstance(cell, Stored):
         return float(cell)
-    text = cell.replace(symbol, "").replace("−", "-").strip()
+    text = cell.replace(symbol, "").translate(_TO_ASCII).strip()
     if text.startswith("(") and text.endswith(")"):
         text = f"-{text[1:-1].strip()}"
     if not _NUMBER[mark].fullmatch(text):

@@ -1,6 +1,7 @@
 """What the report on each kind of result says and shows."""
 
 from functools import partial
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -151,11 +152,16 @@ def _records_to_check(review: pd.DataFrame) -> Listing:
 
 
 def _with_suspects(result: "ScreenResult | GroupedScreening") -> str:
-    """The summary, with the second opinion's suspects after the gross units."""
-    paragraphs, review = result.summary().split("\n\n"), result.review
-    others = review[review["flagged"] & (review["verdict"] != "gross")]
-    lines = [f"{unit_name(others.index, row)}: {why}" for row, why in enumerate(others["reason"])]
-    if lines:
-        lead = f"Not gross, but worth a look on a second opinion:{listing(lines, most=5)}"
-        paragraphs.insert(1, lead)
-    return "\n\n".join(paragraphs)
+    """The summary, with the second opinion's reasons for the gross units and for its own."""
+    lead, *rest = result.summary().split("\n\n")
+    flagged = result.review.query("flagged")
+    groups = [f" ({group})" for group in flagged["group"]] if "group" in flagged else repeat("")
+    lines = [
+        f"{unit_name(flagged.index, row)}{group}: {reason}"
+        for row, (reason, group) in enumerate(zip(flagged["reason"], groups, strict=False))
+    ]
+    gross = int(result.gross.sum())
+    paragraphs = [lead.split("\n")[0] + listing(lines[:gross])]
+    if others := listing(lines[gross:], most=5):
+        paragraphs.append(f"Not gross, but worth a look on a second opinion:{others}")
+    return "\n\n".join([*paragraphs, *rest])

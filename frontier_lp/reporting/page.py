@@ -28,6 +28,7 @@ class Picture:
     @classmethod
     def of(cls, name: str, caption: str, draw: Callable[[Axes], object]) -> "Picture":
         figure = new_figure()
+        figure.set_layout_engine("tight", pad=0.4)  # enough for one panel, and quicker
         draw(figure.subplots())
         return cls(name, caption, render(figure))
 

@@ -1,0 +1,32 @@
+import sys
+from dataclasses import dataclass
+
+import pandas as pd
+import pytest
+
+from frontier_lp.cli.main import main
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+    folder: object
+
+    def table(self, name="units"):
+        return pd.read_csv(self.folder / f"{name}.csv", keep_default_na=False, na_values=[""])
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run the command in this process. Line breaks in what it prints become spaces."""
+
+    def command(*arguments, out=tmp_path / "out"):
+        monkeypatch.setattr(sys, "argv", ["frontier-lp", *map(str, [*arguments, "--out", out])])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        printed = [" ".join(text.split()) for text in capsys.readouterr()]
+        return Run(ending.value.code, *printed, out)
+
+    return command

@@ -1,0 +1,82 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import spearmanr
+
+import frontier_lp as flp
+from frontier_lp.comparison.agreement import shared_tenth
+
+SAMPLE = flp.simulate(150, inputs=2, sigma_u=0.3, noise=0.08, seed=11)
+X, Y = SAMPLE.x, SAMPLE.y
+DATA = X.assign(y=Y)
+
+
+@pytest.fixture(scope="module")
+def result():
+    return flp.compare(X, Y)
+
+
+def test_each_column_is_the_methods_own_efficiency(result):
+    formula = "log(y) ~ log(x1) + log(x2)"
+    expected = {
+        "dea": flp.dea(X, Y),
+        "dea_wilson": flp.remove_influential(X, Y),
+        "sdea": flp.screen(X, Y),
+        "half_normal": flp.sfa(formula, DATA, noise="normal", inefficiency="half-normal"),
+        "skew_normal": flp.sfa(formula, DATA),
+    }
+    expected = pd.DataFrame({method: fit.efficiency for method, fit in expected.items()})
+    pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(result)).efficiency, expected)
+
+
+def test_agreement_matches_a_direct_count(result):
+    first, second = result.efficiency["sdea"].round(8), result.efficiency["half_normal"]
+    rho = result.rank_correlation.loc["sdea", "half_normal"]
+    assert rho == pytest.approx(spearmanr(first, second).statistic)
+    common = set(first.nsmallest(15).index) & set(second.nsmallest(15).index)
+    assert result.worst_tenth.loc["sdea", "half_normal"] == pytest.approx(len(common) / 15)
+    assert result.disagreement["spread"].is_monotonic_decreasing
+
+
+def test_units_tied_across_the_cut_share_its_places():
+    places = pd.DataFrame({"tied": [9] * 4 + [0] * 16, "strict": range(20, 0, -1)})
+    np.testing.assert_allclose(shared_tenth(places, best=True), [[1, 0.5], [0.5, 1]])
+
+
+def test_the_test_for_inefficiency_is_against_least_squares(result):
+    design = np.column_stack([np.ones(len(Y)), np.log(X)])
+    variance = np.linalg.lstsq(design, np.log(Y))[1][0] / len(Y)
+    plain = -len(Y) / 2 * (np.log(2 * np.pi * variance) + 1)
+    statistic = result.tests.loc["no inefficiency, given normal noise", "statistic"]
+    assert statistic == pytest.approx(2 * (result.fits["half_normal"].loglik - plain))
+
+
+def test_costs_are_on_the_same_scale():
+    truth = Y / SAMPLE.frontier
+    cost = (X["x1"] + X["x2"]) / truth
+    result = flp.compare(X, cost.rename("cost"), cost=True, translog=True)
+    assert (result.efficiency.corrwith(truth) > 0.8).all()
+    assert len(result.fits["half_normal"].params) == 8
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "status", "reason"),
+    [
+        (X, DATA[["y"]].assign(z=Y[::-1].to_numpy()), "not applicable", "there are 2"),
+        (X.assign(x1=X["x1"].mask(X.index == 4, 0)), Y, "not applicable", "row 4, column 'x1'"),
+        (X, (SAMPLE.frontier**2 / Y).rename("y"), "wrong skew", "wrong way"),
+    ],
+)
+def test_a_method_that_cannot_apply_gives_its_reason(x, y, status, reason):
+    result = flp.compare(x, y)
+    assert result.status.loc["half_normal", "status"] == status
+    assert reason in result.summary()
+    assert "half_normal" not in result.efficiency
+    assert {"dea", "dea_wilson", "sdea"} <= set(result.efficiency)
+
+
+def test_data_that_no_method_takes_are_an_error():
+    with pytest.raises(flp.DataError, match="row 0"):
+        flp.compare(X, Y.mask(Y.index == 0, 0))

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+import frontier_lp as flp
+from frontier_lp.reporting.style import new_figure, render
+
+SAMPLE = flp.simulate(60, seed=2)
+X, Y = SAMPLE.x.set_axis(["land"], axis=1), SAMPLE.y.rename("milk")
+
+
+@pytest.fixture
+def ax():
+    return new_figure().subplots()
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda: flp.screen(X, Y),
+        lambda: flp.sdea(X, Y, tau=0.8),
+        lambda: flp.sdea(X, Y**3, tau=0.8, cost=True),
+        lambda: flp.dea(X, Y),
+        lambda: flp.dea(X, Y, rts="fdh"),
+        lambda: flp.dea(X, Y, rts="crs", orientation="input"),
+    ],
+)
+def test_the_curve_passes_through_the_units_on_the_frontier(ax, fit):
+    assert flp.plots.frontier(fit(), ax) is ax
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("land", "milk")
+    curve, *groups = ax.get_lines()
+    x, y = next(each for each in groups if each.get_label().startswith("on the")).get_data()
+    np.testing.assert_allclose(np.interp(x, *curve.get_data()), y, rtol=1e-6)
+    assert sum(len(each.get_xdata()) for each in groups) == len(Y)
+    assert len({each.get_marker() for each in groups}) == len(groups)
+
+
+def test_a_slice_is_the_frontier_at_the_other_medians(ax):
+    sample = flp.simulate(60, inputs=2, seed=2)
+    result = flp.screen(sample.x, sample.y)
+    x, heights = flp.plots.frontier_slice(result, "x2", ax).get_lines()[0].get_data()
+    points = [[sample.x["x1"].median(), value] for value in x[20:40]]
+    np.testing.assert_allclose(heights[20:40], result.predict(points))
+
+
+def test_a_density_of_bounded_efficiencies_keeps_its_mass(ax):
+    grid, density = flp.plots.efficiency_density(flp.dea(X, Y), ax).get_lines()[0].get_data()
+    assert np.trapezoid(density, grid) == pytest.approx(1, abs=0.03)
+
+
+def test_dollar_signs_are_not_mathematics(ax):
+    flp.plots.frontier(flp.dea(X, Y.rename(r"$\cost_$")), ax)
+    assert render(ax.figure).startswith(b"\x89PNG")
