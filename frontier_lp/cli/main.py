@@ -10,6 +10,7 @@ import typer
 from frontier_lp.cli.compare import compare
 from frontier_lp.cli.dea import dea
 from frontier_lp.cli.options import with_files
+from frontier_lp.cli.reproduce import reproduce
 from frontier_lp.cli.screen import screen
 from frontier_lp.cli.sfa import sfa
 from frontier_lp.cli.terminal import in_command_words, show
@@ -24,6 +25,7 @@ app = typer.Typer(
 )
 for command in (screen, dea, sfa, compare):
     app.command()(with_files(command))
+app.command()(reproduce)
 
 
 def _show_version(asked: bool) -> None:

@@ -102,7 +102,7 @@ def _workbook(path: Path, content: bytes, sheet: str | None) -> list[Grid]:
                 raise DataError(f"{path} has no sheet '{sheet}'. Its sheets are {listing}.")
         grids = []
         for name in names:
-            cells = book.get_sheet_by_name(name)
+            cells = book.get_sheet_by_name(name, load_merged_cells=False)
             size = (cells.total_height + 1) * (cells.total_width + 1)
             require_within(f"cells in the sheet '{name}'", size, MOST_CELLS, _SPLIT)
             rows = cells.to_python(skip_empty_area=False)
