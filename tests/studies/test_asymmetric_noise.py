@@ -1,0 +1,60 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import frontier_lp as flp
+from frontier_lp.studies.asymmetric_noise import banks, densities, monte_carlo, textiles
+from frontier_lp.studies.plan import Plan
+from frontier_lp.studies.real_data import BANKS, TEXTILES, read_real_data
+from tests.shared import shared_path
+
+
+def real(name):
+    return read_real_data(shared_path(f"data/{name}").parent, [name])[name]
+
+
+def test_the_curves_are_the_densities_that_they_claim_to_be():
+    figures = densities.study(Plan()).figures
+    x, y = figures["figure-1"].axes[1].lines[2].get_data()
+    assert_allclose(y, stats.skewnorm.pdf(x, -2, -stats.skewnorm.mean(-2, scale=5), 5), atol=1e-12)
+    x, y = figures["figure-2"].axes[2].lines[0].get_data()
+    assert_allclose(y, stats.exponnorm.pdf(x, 2, scale=0.5), atol=1e-12)
+
+
+def test_the_banks_give_the_papers_numbers():
+    made = banks.study(Plan(data={BANKS: real(BANKS)}))
+    p = made.tables["bank-tests"].frame["p, plain χ²"]
+    assert [f"{p[0]:.2g}", f"{p[1]:.3g}", f"{p[2]:.2g}"] == ["0.0036", "6.13e-05", "0.0078"]
+    assert f"{made.facts['p_on_two_df']:.3g}" == "7.57e-05"
+    ours = made.tables["banks-against-paper"].frame.set_index("quantity").ours
+    assert round(ours["SDROA at which α crosses zero"], 2) == 0.95
+    assert not any("simulated" in figure.get_suptitle() for figure in made.figures.values())
+
+
+def test_textile_years_are_told_apart_by_the_skew_of_least_squares():
+    data = real(TEXTILES).query("1968 <= year <= 1973")
+    other_industries = data.assign(sic=2400, vadd=1)
+    made = textiles.study(Plan(data={TEXTILES: pd.concat([data, other_industries])}))
+    years = made.tables["textile-years"].frame.set_index("year")
+    for year, rows in data.groupby("year"):
+        logs = np.log(rows[["cap", "emp", "matcost"]]).assign(one=1).to_numpy()
+        design = np.column_stack([logs[:, i] * logs[:, j] for i in range(4) for j in range(i + 1)])
+        residuals = np.log(rows.vadd) - design @ np.linalg.lstsq(design, np.log(rows.vadd))[0]
+        assert years["wrong skew"][year] == (stats.skew(residuals) > 0)
+    assert (years["its log-likelihood"] >= years["log-likelihood"] - 1e-6).all()
+    assert "textiles-against-paper" in made.tables
+    with pytest.raises(flp.DataError, match="no row with sic 2200"):
+        textiles.study(Plan(data={TEXTILES: other_industries}))
+
+
+def test_bias_and_error_leave_out_and_count_a_failed_fit():
+    errors = dict.fromkeys(["intercept", "slope", "noise s.d.", "α", "σ_u"], (-1, 3, np.nan))
+    scores = {"efficiency": [0, 1, np.nan], "efficiency squared": [2, 6, np.nan]}
+    records = pd.DataFrame(errors | scores).assign(
+        **{"true α": 2}, n=100, model="SF1", failed=[0, 0, 1], boundary=[0, 1, np.nan]
+    )
+    full, brief = monte_carlo.summarise(records)
+    assert_allclose(full[["bias", "MC error", "median bias", "MSE"]], [[1, 2, 1, 5]] * 5)
+    assert brief.iloc[0, 3:].tolist() == [0.5, 2, 2, 0.5, 1]
