@@ -5,7 +5,13 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import frontier_lp as flp
-from frontier_lp.studies.asymmetric_noise import banks, densities, monte_carlo, textiles
+from frontier_lp.studies.asymmetric_noise import (
+    banks,
+    densities,
+    five_models,
+    monte_carlo,
+    textiles,
+)
 from frontier_lp.studies.plan import Plan
 from frontier_lp.studies.real_data import BANKS, TEXTILES, read_real_data
 from tests.shared import shared_path
@@ -58,3 +64,25 @@ def test_bias_and_error_leave_out_and_count_a_failed_fit():
     full, brief = monte_carlo.summarise(records)
     assert_allclose(full[["bias", "MC error", "median bias", "MSE"]], [[1, 2, 1, 5]] * 5)
     assert brief.iloc[0, 3:].tolist() == [0.5, 2, 2, 0.5, 1]
+
+
+def test_the_band_is_the_wald_interval_of_alpha():
+    z = np.linspace(0, 1, 600)
+    sample = flp.simulate_skewed(len(z), alpha=1 + 3 * z, seed=0)
+    fit = flp.sfa(sample.formula, sample.data.assign(z=1 - z), skew="~ z")
+    (band,) = five_models.skew_line("", fit, "z")[1].collections
+    x, y = band.get_paths()[0].vertices.T
+    at_zero = stats.norm.interval(0.95, fit.params["alpha[Intercept]"], fit.bse["alpha[Intercept]"])
+    assert_allclose(np.unique(y[x == 0]), at_zero)
+
+
+def test_skewed_models_are_set_against_normal_noise_cell_by_cell():
+    brief = pd.DataFrame(
+        {"true α": np.repeat([-2, 0, 2], 2), "model": ["SF0", "SF1"] * 3, "n": 100}
+    )
+    brief["efficiency: RMSE"] = [2, 1, 3, 4, 5, 6]
+    brief["α: median absolute error"] = [2, 1, 0, 9, 2, 3]
+    found = monte_carlo.contests(brief)
+    assert found["wins_under_skew"].SF1.tolist() == [True, False]
+    assert found["wins_under_normality"].SF1.tolist() == [False]
+    assert found["alpha_misses"].loc[100].tolist() == [1, 3]

@@ -76,6 +76,7 @@ def _efficiencies(title: str, fits: five_models.Fits) -> Figure:
     plots.efficiency_density({f"{name}, mean {means[name]:.3f}": fits[name] for name in means}, ax)
     for mean, line in zip(means.values(), LINES, strict=False):
         ax.axvline(mean, linewidth=0.8, **line)
+    ax.set(xlabel="efficiency (vertical lines mark the means)", xlim=(None, 1))
     return figure
 
 

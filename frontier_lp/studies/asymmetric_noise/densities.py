@@ -23,9 +23,10 @@ def study(_: Plan) -> Exhibits:
     for ax, (sigma_v, sigma_u) in zip(three, ((1, 0.3), (1, 1), (0.5, 1)), strict=True):
         axes(ax, "ε = v + u", "density" if ax is three[0] else "")
         ax.set_title(rf"$\sigma_v$ = {sigma_v:g}, $\sigma_u$ = {sigma_u:g}", size=10)
-        _curves(ax, np.linspace(-3, 5, 600), sigma_v, sigma_u, (0, -2, -10, 2, 10))
+        _curves(ax, np.linspace(-2.5, 4, 600), sigma_v, sigma_u, (0, -2, -10, 2, 10))
     legend_below(composed, 5)
     for ax in both + three:
+        ax.margins(x=0)
         ax.set_ylim(bottom=0)
     return Exhibits({"figure-1": noise, "figure-2": composed})
 

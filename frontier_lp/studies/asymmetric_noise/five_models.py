@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy.stats import gaussian_kde
+from scipy.stats import gaussian_kde, norm
 
 import frontier_lp as flp
 from frontier_lp.reporting import plots
@@ -86,12 +86,27 @@ def skew_density(title: str, fit: flp.SfaResult) -> Figure:
 
 
 def skew_line(title: str, fit: flp.SfaResult, x_label: str) -> tuple[Figure, Axes]:
-    """α against its determinant, with a rug on each axis."""
+    """α against its determinant, with its 95% interval and a rug on each axis."""
     figure, (ax,) = panels(title)
     plots.skew(fit, ax).set_xlabel(x_label)
     ax.lines[-1].set(label="fitted α of each unit", markersize=3)
+    _shade_interval(ax, fit)
     edge = np.full(len(fit.alpha), 0.012)
     rug: dict[str, Any] = {"color": BLACK, "alpha": 0.35, "markeredgewidth": 0.5}
     ax.plot(fit.determinants["alpha"], edge, "|", transform=ax.get_xaxis_transform(), **rug)
     ax.plot(edge * 0.6, fit.alpha, "_", transform=ax.get_yaxis_transform(), **rug)
     return figure, ax
+
+
+def _shade_interval(ax: Axes, fit: flp.SfaResult) -> None:
+    """The pointwise Wald interval, unless α has no standard errors."""
+    terms = fit.params.filter(like="alpha[")
+    determinant = fit.determinants["alpha"].to_numpy()
+    grid = np.linspace(determinant.min(), determinant.max(), 100)
+    design = np.column_stack([np.ones_like(grid), grid])
+    covariance = fit.covariance.loc[terms.index, terms.index].to_numpy()
+    if np.isfinite(covariance).all():
+        middle = design @ terms.to_numpy()
+        reach = norm.isf(0.025) * np.sqrt(np.vecdot(design @ covariance, design))
+        look: dict[str, Any] = {"color": BLUE, "alpha": 0.15, "linewidth": 0}
+        ax.fill_between(grid, middle - reach, middle + reach, label="95% interval", **look)

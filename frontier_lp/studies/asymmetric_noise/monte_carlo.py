@@ -44,7 +44,20 @@ def study(plan: Plan) -> Exhibits:
     }
     figures = {"monte-carlo": _errors_figure(brief), "profiles": _profiles_figure(profiles)}
     facts = {"draws": draws, "sigma_v": _SIGMA_V, "sigma_u": _SIGMA_U}
-    return Exhibits(figures, tables, facts | {"failures": int(brief["no answer"].sum())})
+    return Exhibits(figures, tables, facts | contests(brief))
+
+
+def contests(brief: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Where each skewed model scores efficiency better than SF0, and how far SF1 misses α."""
+    errors = brief.pivot(index=["true α", "n"], columns="model", values="efficiency: RMSE")
+    wins = errors.drop(columns="SF0").lt(errors["SF0"], axis=0)
+    skewed = wins.index.get_level_values("true α") != 0
+    misses = brief[(brief["true α"] != 0) & (brief["model"] == "SF1")]
+    return {
+        "wins_under_skew": wins[skewed],
+        "wins_under_normality": wins[~skewed],
+        "alpha_misses": misses.groupby("n")["α: median absolute error"].agg(["min", "max"]),
+    }
 
 
 def _cells(alphas: tuple[int, ...]) -> list[Cell]:
@@ -148,9 +161,10 @@ def _errors_figure(brief: pd.DataFrame) -> Figure:
 
 def _profiles_figure(profiles: pd.DataFrame) -> Figure:
     title = "Likelihood profiles of model SF1 in simulations"
-    figure, six = panels(title, 2, 3, (WIDE, 5.8), sharey=True)
+    figure, six = panels(title, 2, 3, (WIDE, 6.2), sharey=True)
     for ax, (alpha, parameter) in zip(six, product(_PROFILED_ALPHAS, _GRIDS), strict=True):
-        axes(ax, "", f"{_noise_name(alpha)}\nmedian likelihood ratio" * (parameter == "alpha"))
+        axes(ax, "", "median likelihood ratio" if parameter == "alpha" else "")
+        ax.set_title(_noise_name(alpha), size=10)
         ax.set(xlabel=_SYMBOLS[parameter], ylim=(0, 12))
         chosen = profiles[(profiles["true α"] == alpha) & (profiles["parameter"] == parameter)]
         for (n, rows), line in zip(chosen.groupby("n"), LINES, strict=False):

@@ -56,7 +56,7 @@ def study(plan: Plan) -> Exhibits:
     sums = pd.concat(plan.runner.map(_sums, tasks, "Negative values"))
     means = sums.groupby(["γ", "σ_v", "treatment"], sort=False).sum(min_count=1) / plan.repetitions
     table = Table(f"Table 6. Means over {plan.repetitions:,} repetitions", means.reset_index())
-    facts = {"size_error": (0.05 * 0.95 / plan.repetitions) ** 0.5}
+    facts = {"size_error": (0.05 * 0.95 / plan.repetitions) ** 0.5, "means": table.frame}
     return Exhibits({"predictions": _figure(plan)}, {"table-6": table}, facts)
 
 
@@ -123,7 +123,7 @@ def _correlation(first: Floats, second: Floats) -> Floats:
 def _figure(plan: Plan) -> Figure:
     gamma, sigma_v = _CELLS[0]
     sample = flp.simulate_losses(_UNITS, gamma=gamma, sigma_v=sigma_v, seed=plan.stream("Sample"))
-    title = rf"Predicted and observed y in one simulated sample (γ = {gamma}, noise s.d. {sigma_v})"
+    title = f"Predicted and observed y in one simulated sample (γ = {gamma}, noise s.d. {sigma_v})"
     figure, four = panels(title, 1, 4, (WIDE, 3.2), sharex=True, sharey=True)
     y, loss = sample.data["y"], sample.truth["loss"]
     for ax, (name, negatives) in zip(four, TREATMENTS.items(), strict=True):
@@ -133,6 +133,7 @@ def _figure(plan: Plan) -> Figure:
         predicted = fit.predict(sample.data, levels=True).mask(fit.dropped)
         axes(ax, "observed y", "predicted y").label_outer()
         ax.set_title(name, size=10)
+        ax.locator_params(integer=True, nbins=6)
         ax.plot(y[~loss], predicted[~loss], "o", color=BLUE, ms=2.5, mew=0, label="profit")
         ax.plot(y[loss], predicted[loss], "^", color=ORANGE, ms=3, mew=0, label="loss")
         ax.axline((0, 0), slope=1, color=BLACK, linewidth=0.8, label="exact prediction")

@@ -40,12 +40,15 @@ def study(plan: Plan) -> Exhibits:
         _with_sdea("Figure 8. The likeliest SDEA frontier in example 2", second),
     ]
     for figure in figures:
-        legend_below(figure)
+        entries = len(figure.axes[0].lines)
+        legend_below(figure, entries if entries <= 4 else 3)
     # One scale for each example, so that its figures can be compared.
     for figure, sample in zip(figures, [first] * 4 + [second, second, first, second], strict=True):
         figure.axes[0].set_ylim(0.9 * sample.y.min(), 1.05 * sample.y.max())
     named = {f"figure-{number}": figure for number, figure in enumerate(figures, 1)}
-    return Exhibits(named, {"examples": _table(plan)})
+    table = _table(plan)
+    drawn_taus = table.frame.loc[table.frame["quantity"] == "τ*", "our figure"]
+    return Exhibits(named, {"examples": table}, {"drawn_taus": drawn_taus.tolist()})
 
 
 def example(number: int, seed: Seed) -> Simulated:
@@ -105,7 +108,8 @@ def _with_wilson(title: str, sample: Simulated) -> Figure:
     ax = figure.axes[0]
     for line, (threshold, ring) in enumerate(zip(WILSON, "so", strict=True), 1):
         removal = flp.remove_influential(sample.x, sample.y, threshold=threshold)
-        _curve(ax, sample, sample.y / removal.efficiency, f"DEA after cut-off {threshold:g}", line)
+        label = f"DEA, cut-off {threshold:g}: {removal.removed.sum()} removed"
+        _curve(ax, sample, sample.y / removal.efficiency, label, line)
         look = {
             "marker": ring,
             "markersize": 14 - 2 * line,
@@ -113,14 +117,13 @@ def _with_wilson(title: str, sample: Simulated) -> Figure:
             "mec": BLACK,
             "mew": 0.6,
         }
-        label = f"removed at {threshold:g} ({removal.removed.sum()})"
-        _points(ax, sample, removal.removed, label, look)
+        _points(ax, sample, removal.removed, f"removed at {threshold:g}", look)
     return figure
 
 
 def _with_sdea(title: str, sample: Simulated) -> Figure:
     figure, result = _scatter(title, sample), flp.screen(sample.x, sample.y, rule="paper")
-    _curve(figure.axes[0], sample, result.fitted, f"SDEA frontier, τ* = {result.tau:g}", 1)
+    _curve(figure.axes[0], sample, result.fitted, f"SDEA, τ* = {result.tau:g}", 1)
     return figure
 
 

@@ -18,6 +18,9 @@ LOOKS: dict[str, dict[str, Any]] = {
     method: LINES[line] | {"marker": marker, "markersize": 5}
     for method, line, marker in zip(METHODS, (1, 2, 0, 4, 5, 3), "os*Xv^", strict=True)
 }
+# The two rules often coincide, so one is a ring around the other.
+LOOKS[PAPER] |= {"markersize": 8.5, "markerfacecolor": "none"}
+LOOKS[INLIERS] |= {"markersize": 7}
 
 
 def trial(cell: Cell, seed: Seed) -> Records:

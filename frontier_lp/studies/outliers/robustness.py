@@ -57,12 +57,14 @@ def summarise(records: pd.DataFrame) -> pd.DataFrame:
 
 def _figure(results: pd.DataFrame) -> Figure:
     title = "Beyond the paper's assumptions, with N = 100"
-    figure, three = panels(title, 1, 3, (WIDE, 5), sharey=True)
+    figure, three = panels(title, 1, 3, (WIDE, 6.2), sharey=True)
+    figure.set_layout_engine("constrained", wspace=0.06)
     rows = np.arange(len(SCENARIOS))
     for ax, column in zip(three, (_ERROR, _DETECTED, _ACCUSED), strict=True):
-        axes(ax, column, "")
+        axes(ax, column, "").grid(axis="x", color=GREY, alpha=0.3, linewidth=0.5)
+        ax.tick_params(axis="y", length=0)
         wide = results[column].unstack().loc[list(SCENARIOS)]
-        for method, offset in zip(METHODS, np.linspace(-0.3, 0.3, len(METHODS)), strict=True):
+        for method, offset in zip(METHODS, np.linspace(-0.34, 0.36, len(METHODS)), strict=True):
             look: dict[str, Any] = LOOKS[method] | {"linestyle": ""}
             ax.plot(wide[method], rows + offset, label=method, clip_on=False, **look)
         for border in rows[1:] - 0.5:
@@ -70,7 +72,7 @@ def _figure(results: pd.DataFrame) -> Figure:
     three[0].set(xscale="log", ylim=(rows[-1] + 0.5, -0.5), xlabel="mean squared error, median")
     three[0].xaxis.set_major_formatter("{x:g}")
     three[0].set_yticks(rows, SCENARIOS)
-    three[1].set_xlim(0, 1)
+    three[1].set(xlim=(0, 1), xticks=np.linspace(0, 1, 5))
     for ax in three[1:]:
         ax.set_xlim(left=0)
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))

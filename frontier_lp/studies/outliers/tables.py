@@ -2,7 +2,7 @@
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import LogLocator, NullLocator
 
 from frontier_lp.reporting.style import BLUE, GREY, RED, axes
 from frontier_lp.studies.exhibits import WIDE, Exhibits, Table, legend_below, panels
@@ -98,6 +98,7 @@ def _errors_figure(by_size: pd.DataFrame) -> Figure:
         ax.plot(by_size[method], label=method, **LOOKS[method])
     ax.set(xscale="log", yscale="log", xticks=by_size.index)
     ax.xaxis.set_minor_locator(NullLocator())
+    ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter("{x:g}")
     legend_below(figure)
