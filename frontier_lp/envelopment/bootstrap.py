@@ -133,7 +133,9 @@ def _replicate(
     shrinkage = np.sqrt(1 + bandwidth**2 / np.mean(excess**2))  # smoothing adds variance
     for row, rng in enumerate(map(np.random.default_rng, seeds)):
         smoothed = rng.choice(excess, len(x)) + bandwidth * rng.normal(size=len(x))
-        factors = (distances / (1 + np.abs(smoothed) / shrinkage))[:, None]
-        pseudo = (x, y * factors) if model.sign > 0 else (x / factors, y)
-        errors[row] = distances - model.scores(model.against(x, y, *pseudo).steps) ** model.sign
+        factors = distances / (1 + np.abs(smoothed) / shrinkage)
+        pseudo = (x, y * factors[:, None]) if model.sign > 0 else (x / factors[:, None], y)
+        # A unit and its pseudo-unit lie on one ray, so one LP gives the distances of both.
+        within = model.scores(model.envelop(*pseudo).steps) ** model.sign
+        errors[row] = distances - factors * within
     return np.maximum(errors, 0)

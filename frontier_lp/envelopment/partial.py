@@ -42,8 +42,9 @@ def solve_order_m(model: Model, units: Units, m: int) -> Scores:
 
     def expected_best(ranked: Floats, counts: Ints) -> Floats:
         # The chance that all m draws miss the first 0, 1, 2... units.
-        missed = np.maximum(1 - np.arange(ranked.shape[1] + 1) / counts[:, None], 0) ** m
-        return np.asarray((np.where(ranked > -np.inf, ranked, 0) * -np.diff(missed)).sum(axis=1))
+        left = 1 - np.arange(ranked.shape[1] + 1.0) / counts[:, None]
+        missed = np.power(left, m, out=np.zeros(left.shape), where=left > 0)
+        return -np.vecdot(np.where(ranked > -np.inf, ranked, 0), np.diff(missed))
 
     return _partial(f"Order-m, m = {m}", model, units, expected_best)
 
@@ -53,8 +54,10 @@ def _partial(
 ) -> Scores:
     """Apply `statistic` to the steps that each unit's comparable units allow, best first."""
     steps = np.empty(len(units))
-    technology = model.technology(units.x, units.y)
-    for block, singles in technology.single_steps(model.moves(units.x, units.y)):
-        counts = (singles > -np.inf).sum(axis=1)
-        steps[block] = statistic(np.sort(singles, axis=1)[:, ::-1][:, : counts.max()], counts)
+    x, y, moves = units.x, units.y, model.moves(units.x, units.y)
+    for group, near in model.technology(x, y).comparable(moves):
+        for block, singles in model.technology(x[near], y[near]).single_steps(moves.take(group)):
+            counts = (singles > -np.inf).sum(axis=1)
+            singles.sort(axis=1)
+            steps[group[block]] = statistic(singles[:, ::-1][:, : counts.max()], counts)
     return Scores(method, model, units, model.scores(steps))

@@ -13,14 +13,15 @@ import numpy as np
 from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.errors import SolverError
 from frontier_lp.solvers import fallback, simplex
-from frontier_lp.solvers.simplex import STEP
+from frontier_lp.solvers.simplex import FEW_COLUMNS, STEP
 
 ReturnsToScale: TypeAlias = Literal["vrs", "crs", "nirs", "ndrs", "fdh"]
 
 TOLERANCE = 1e-8  # the largest relative violation or duality gap that an answer may have
 
-_PRICINGS_PER_BLOCK = 10_000_000  # Ctrl-C is heard between blocks
-_FEW_COLUMNS = 250  # pricing this many costs less than choosing among them
+_PRICINGS_PER_BLOCK = 100_000_000  # Ctrl-C is heard between blocks
+_STEPS_PER_BLOCK = 50_000  # these stay in the processor's cache
+_MOVES_PER_GROUP = 64
 
 
 class Moves(NamedTuple):
@@ -150,7 +151,7 @@ class Technology:
         """
         count = len(own_steps)
         hints = None if previous is None else previous.bases
-        if count <= _FEW_COLUMNS:
+        if count <= FEW_COLUMNS:
             return self.reach(moves, hints=hints)
         members = self._first_members(moves, own_steps) if previous is None else _in_bases(previous)
         prune = previous is None
@@ -161,25 +162,28 @@ class Technology:
             if not outside.any():
                 return reach
             members, hints = np.union1d(members, np.flatnonzero(outside)), reach.bases
-            if prune:
+            if prune and 2 * len(members) < count:
                 members, prune = self._pruned(moves, members), False
 
     def spanning(self, moves: Moves, own_step: float) -> Ints:
         """Units that span the rest, given a move for each and the step that it reaches alone."""
         count = len(moves.rhs)
-        if count <= _FEW_COLUMNS:
+        if count <= FEW_COLUMNS:
             return np.arange(count)
         return _in_bases(self.envelop(moves, np.full(count, own_step)))
 
     def single_steps(self, moves: Moves) -> Iterator[tuple[slice, Floats]]:
         """In blocks of moves: the step that each unit allows on its own, or minus infinity."""
-        for block in _blocks(len(moves.rhs), self._columns.size):
-            yield block, _single_steps(self._columns, moves.take(block))
+        return _single_steps(self._columns, moves)
+
+    def comparable(self, moves: Moves) -> Iterator[tuple[Ints, Ints]]:
+        """Groups of moves, each with the only units that can allow one of them a single step."""
+        return _comparable(self._columns, moves)
 
     def _first_members(self, moves: Moves, own_steps: Floats) -> Ints:
         """A start: units that span an evenly spread eighth of the sample."""
         members = np.empty(0, np.int64)
-        stride = 2 ** max(3, int(np.log2(len(own_steps) / _FEW_COLUMNS)))
+        stride = 2 ** max(3, int(np.log2(len(own_steps) / FEW_COLUMNS)))
         chunk = np.arange(0, len(own_steps), stride)
         while stride >= 8:
             outside = ~(self.reach(moves.take(chunk), members).steps >= own_steps[chunk])
@@ -194,19 +198,54 @@ class Technology:
         return np.unique(reach.bases[reach.weights > 0])
 
 
-def _blocks(count: int, entries: int) -> Iterator[slice]:
-    size = 1 + _PRICINGS_PER_BLOCK // (1 + entries)
-    return (slice(start, start + size) for start in range(0, count, size))
+def _blocks(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + max(size, 1)) for start in range(0, count, max(size, 1)))
 
 
-def _single_steps(columns: Floats, moves: Moves) -> Floats:
-    steps = np.full((len(moves.rhs), columns.shape[1]), np.inf)
-    for row, rhs, direction in zip(columns[:-1], moves.rhs.T, moves.directions.T, strict=False):
-        # A row that the step does not touch allows any step or none, by the sign of its room.
-        room = (rhs + (direction == 0) * (simplex.ROUNDING * np.abs(rhs) + 1e-300))[:, None] - row
-        with np.errstate(divide="ignore"):
-            np.minimum(steps, np.divide(room, direction[:, None], out=room), out=steps)
-    return steps
+def _tour(places: Floats) -> Ints:
+    """An order in which each row is near the last: a Z-order curve through the columns' ranks."""
+    count = len(places)
+    axes = [axis for axis in places.T if (axis != axis[:1]).any()][:20]
+    bits = min(count.bit_length(), 10, 40 // max(len(axes), 1))
+    cells, keys = np.arange(2**bits), np.zeros(count, np.int64)
+    spread = ((cells[:, None] >> np.arange(bits)) & 1) @ (1 << np.arange(bits) * len(axes))
+    by_rank = spread[(np.arange(count) << bits) // max(count, 1)]
+    for shift, axis in enumerate(axes):
+        keys[axis.argsort()] |= by_rank << shift
+    return keys.argsort()
+
+
+def _limits(moves: Moves) -> Floats:
+    """The right-hand sides, with room for rounding in the rows that the step does not touch."""
+    return moves.rhs + (moves.directions == 0) * (simplex.ROUNDING * np.abs(moves.rhs) + 1e-300)
+
+
+def _comparable(columns: Floats, moves: Moves) -> Iterator[tuple[Ints, Ints]]:
+    if columns.shape[1] <= FEW_COLUMNS:
+        yield np.arange(len(moves.rhs)), np.arange(columns.shape[1])
+        return
+    limits = np.where(moves.directions == 0, _limits(moves), np.inf)
+    tour = _tour(limits)
+    for block in _blocks(len(tour), _MOVES_PER_GROUP):
+        loosest = limits[tour[block]].max(axis=0)
+        yield tour[block], np.flatnonzero((columns <= loosest[:, None]).all(axis=0))
+
+
+def _single_steps(columns: Floats, moves: Moves) -> Iterator[tuple[slice, Floats]]:
+    limits = _limits(moves)
+    for block in _blocks(len(limits), _STEPS_PER_BLOCK // (1 + columns.shape[1])):
+        steps = np.full((len(limits[block]), columns.shape[1]), np.inf)
+        barred = np.zeros(steps.shape, np.bool_)
+        rows = zip(columns[:-1], limits[block].T, moves.directions[block].T, strict=False)
+        for row, limit, direction in rows:
+            if not direction.any():
+                barred |= row > limit[:, None]
+                continue
+            # Where the direction is zero, the sign of the room allows any step or none.
+            room = limit[:, None] - row
+            with np.errstate(divide="ignore"):
+                np.minimum(steps, np.divide(room, direction[:, None], out=room), out=steps)
+        yield block, np.where(barred, -np.inf, steps)
 
 
 def _in_bases(reach: Reach) -> Ints:
@@ -232,7 +271,7 @@ class _Batch:
         return _Batch(columns, False, self.moves, self.excluded)
 
     def solve(self, hints: Ints) -> Reach:
-        reach = self._pivot(hints)
+        reach = self._pivot(hints) if self.columns.shape[1] <= FEW_COLUMNS else self._toured(hints)
         if reach.failed.any():
             # A fresh basis inverse sheds the rounding that pivots gathered.
             failed = np.flatnonzero(reach.failed)
@@ -245,23 +284,33 @@ class _Batch:
         """Solve by enumeration, allowing one peer each. That leaves no duals to check."""
         count, rows = self.moves.rhs.shape
         bases = np.tile([STEP, STEP, *(simplex.FIRST_SLACK - np.arange(rows - 1))], (count, 1))
-        values, columns = (
-            np.ones(bases.shape),
-            np.column_stack([self.columns, np.full(rows, np.inf)]),
-        )
-        for block in _blocks(count, columns.size):
-            steps = _single_steps(columns, self.moves.take(block))
-            steps[np.arange(len(steps))[:, None], self.excluded[block]] = -np.inf
-            bases[block, 1], values[block, 0] = steps.argmax(axis=1), steps.max(axis=1)
+        values = np.ones(bases.shape)
+        # A last column that allows nothing gives every move a best one.
+        columns = np.column_stack([self.columns, np.full(rows, np.inf)])
+        for group, near in _comparable(self.columns, self.moves):
+            near = np.append(near, -1)
+            for block, steps in _single_steps(columns.take(near, axis=1), self.moves.take(group)):
+                which = group[block]
+                for barred in self.excluded[which].T:
+                    steps[near == barred[:, None]] = -np.inf
+                bases[which, 1], values[which, 0] = near[steps.argmax(axis=1)], steps.max(axis=1)
         feasible = values[:, 0] > -np.inf
         values[~feasible, 0], bases[~feasible, 1] = 0, simplex.FIRST_SLACK - rows + 1
         used = columns.T[np.maximum(bases[:, 1], 0)] + values[:, :1] * self.moves.directions
         values[:, 2:] = (self.moves.rhs - used)[:, :-1]
         return Reach(bases, values, np.full((count, rows), np.nan), feasible, *np.zeros((2, count)))
 
+    def _toured(self, hints: Ints) -> Reach:
+        """Pivot with similar moves side by side, so that they share the kernel's short list."""
+        rhs, directions = self.moves
+        mix = directions / (directions.sum(axis=0) + 1e-300)
+        tour = _tour(np.hstack([rhs, mix / mix.sum(axis=1, keepdims=True)]))
+        return self.take(tour)._pivot(hints[tour]).take(tour.argsort())
+
     def _pivot(self, hints: Ints) -> Reach:
-        reach = Reach.empty(*hints.shape)
-        for block in _blocks(len(hints), self.columns.size):
+        reach, rows = Reach.empty(*hints.shape), len(self.columns)
+        pricings = self.columns.size + 20 * rows**3  # with many rows, pivots are most of the work
+        for block in _blocks(len(hints), _PRICINGS_PER_BLOCK // pricings):
             batch, answers = self.take(block), reach.take(block)
             simplex.solve_block(*batch._arguments(), hints[block], *answers[:4])
             batch._check(answers)

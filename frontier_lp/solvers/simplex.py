@@ -10,6 +10,9 @@ exact for near ties, which would otherwise cancel inside the basis inverse.
 
 A basis lists one variable a row: j >= 0 is a column, STEP is t, FIRST_SLACK - r is row r's slack.
 
+Where the columns are many, each pivot prices a short list of those that recently helped, and the
+rest only once that list has nothing to offer. So LPs that resemble each other should be adjacent.
+
 Every tolerance compares a sum with the size of its own terms, so a unit a million times smaller
 than the rest is solved as accurately as they are. The code keeps to plain loops: array
 expressions would multiply the time that Numba needs to compile it.
@@ -23,10 +26,13 @@ from frontier_lp.arrays import Bools, Floats, Ints
 STEP = -1
 FIRST_SLACK = -2
 
+FEW_COLUMNS = 250  # pricing this many costs less than choosing among them
+
 ROUNDING = 1e-13  # a difference this small beside its terms is zero
 _NEGLIGIBLE = 1e-11  # likewise for pivots
 _IMPROVING = 1e-11  # a reduced cost must pass this for its column to enter
 _PIVOTS_PER_ROW = 60
+_LISTED_PER_ROW = 24
 
 _compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 
@@ -102,11 +108,28 @@ def _best_column(
     for i in range(len(excluded)):
         if excluded[i] >= 0:
             costs[excluded[i]] = 0.0
-    best, lowest = -1, 0.0
+    beyond = False  # unlike the search for the lowest, this loop is vectorised
     for j in range(len(costs)):
+        beyond |= costs[j] < 0.0
+    best, lowest = -1, 0.0
+    for j in range(len(costs) if beyond else 0):
         if costs[j] < lowest:
             best, lowest = j, costs[j]
     return best
+
+
+@_compiled
+def _enlist(columns: Floats, costs: Floats, listed: Floats, names: Ints) -> None:
+    """Give each slot of the short list to the best improving column of those that share it."""
+    for slot in range(len(names)):
+        best, lowest = -1, 0.0
+        for j in range(slot, len(costs), len(names)):
+            if costs[j] < lowest:
+                best, lowest = j, costs[j]
+        if best >= 0:
+            names[slot] = best
+            for r in range(len(columns)):
+                listed[r, slot] = columns[r, best]
 
 
 @_compiled
@@ -178,6 +201,8 @@ def _optimise(
     inverse: Floats,
     work: Floats,
     costs: Floats,
+    listed: Floats,
+    names: Ints,
 ) -> bool:
     """Pivot from any basis, and say whether the LP is feasible.
 
@@ -207,10 +232,14 @@ def _optimise(
             duals[r], raw[r] = sign * inverse[goal, r], _IMPROVING
             if duals[r] < 0.0 and FIRST_SLACK - r != pinned:
                 variable = FIRST_SLACK - r
+        if variable == STEP and len(names) > 0:
+            slot = _best_column(listed, centre, duals, excluded[:0], raw, costs[: len(names)])
+            variable = names[slot] if slot >= 0 else STEP
         if variable == STEP:
             variable = _best_column(columns, centre, duals, excluded, raw, costs)
             if variable < 0:
                 return feasible
+            _enlist(columns, costs, listed, names)
 
         if moved:
             for i in range(rows):
@@ -248,7 +277,14 @@ def solve_block(
     """
     rows, count = columns.shape
     inverse, work, costs = np.empty((rows, rows)), np.empty((4, rows)), np.empty((1, count))[0]
+    slots = _LISTED_PER_ROW * rows
+    slots = slots if count > FEW_COLUMNS + slots else 0
+    listed, names = np.empty((rows, slots)), np.empty(slots, np.int64)
     for k in range(len(rhs)):
+        for slot in range(slots):
+            if k == 0 or _contains(excluded[k], names[slot]):
+                for r in range(rows):
+                    listed[r, slot] = np.nan  # an empty slot, which never prices below zero
         _centre(rhs[k], convex, work[0])
         _start(columns, rhs[k], directions[k], excluded[k], hints[k], bases[k], inverse, work)
         feasible[k] = _optimise(
@@ -263,6 +299,8 @@ def solve_block(
             inverse,
             work,
             costs,
+            listed,
+            names,
         )
 
 

@@ -106,6 +106,15 @@ def test_partial_frontiers_equal_their_definitions(orientation):
     np.testing.assert_allclose(flp.order_alpha(x, y, alpha=1).score, flp.dea(x, y, rts="fdh").score)
 
 
+def test_searching_only_comparable_units_changes_nothing():
+    x, y = awkward("zeros", 3, 600, 2, 2)
+    ratios = [np.sort((y[(x <= x[i]).all(axis=1)] / y[i]).min(axis=1)) for i in range(600)]
+    by_m = [r @ np.diff(np.linspace(0, 1, len(r) + 1) ** 25) for r in ratios]
+    np.testing.assert_allclose(flp.order_m(x, y).score, by_m)
+    by_others = [np.delete(r, r.searchsorted(1)).max(initial=0) or np.nan for r in ratios]
+    np.testing.assert_allclose(flp.super_efficiency(x, y, rts="fdh").score, by_others)
+
+
 def test_the_data_cloud_matches_an_exhaustive_search_of_the_schools():
     found, expected = flp.data_cloud(*schools()).ratios, reference("charnes1981_data_cloud")
     np.testing.assert_allclose(found.ratio, expected.R_min, rtol=1e-8)

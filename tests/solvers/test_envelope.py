@@ -47,6 +47,18 @@ def test_pricing_only_the_frontier_changes_nothing(kind, rts):
     np.testing.assert_allclose(pruned.steps, technology.reach(moves).steps, rtol=1e-9)
 
 
+@pytest.mark.parametrize("kind", ["ordinary", "duplicates", "zeros"])
+@pytest.mark.parametrize("rts", ["vrs", "crs"])
+def test_the_short_list_holds_no_excluded_unit_and_needs_no_rescue(monkeypatch, kind, rts):
+    x, y = awkward(kind, 2, 500, 3, 2)
+    moves = radial(x, y, "input")
+    monkeypatch.delattr(fallback, "solve_block")
+    steps = Technology(x, y, rts).reach(moves, excluded=np.arange(500)[:, None]).steps
+    outermost = np.argsort(np.nan_to_num(steps, nan=-np.inf))[:60:4]
+    expected = [by_scipy(x, y, rts, moves, unit) for unit in outermost]
+    np.testing.assert_allclose(steps[outermost], expected, rtol=1e-6)
+
+
 def test_any_hint_leads_to_the_same_answer():
     x, y = ordinary(2, 60, 3, 2)
     technology, moves = Technology(x, y, "vrs"), radial(x, y, "input")
