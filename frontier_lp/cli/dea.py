@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from frontier_lp.cli.dataset import Dataset
     from frontier_lp.envelopment.model import Ratios
 
+_BOUND = r"(\d*\.?\d+(?:[eE][-+]?\d+)?)?"
+
 
 def dea(
     files: Files,
@@ -71,6 +73,8 @@ def dea(
     from frontier_lp.cli.dataset import open_sample
     from frontier_lp.cli.dea_tables import Measures
     from frontier_lp.cli.delivery import deliver
+    from frontier_lp.data.sample import as_sample
+    from frontier_lp.envelopment import limits
     from frontier_lp.reporting.contents import dea_page
 
     own_sample = [remove_influential, remove_super_efficient, order_m, order_alpha, bootstrap]
@@ -80,6 +84,15 @@ def dea(
             "Run them on their own."
         )
     dataset, x, y = open_sample(files, inputs, outputs)
+    # The measures run one after another, and none should be refused after a long wait.
+    sample = as_sample(x, y)
+    if remove_influential is not None:
+        limits.require_influence(sample)
+    if order_m is not None or order_alpha is not None:
+        limits.require_partial(sample)
+    if bootstrap is not None:
+        limits.require_draws(sample, bootstrap)
+
     model: dict[str, Any] = {"orientation": orientation, "rts": rts}
     others, settings = None, dict(model)
     if reference:
@@ -91,10 +104,17 @@ def dea(
     result = flp.dea(x, y, **model, reference=others, ratios=ratios, solver=solver)
 
     measures, moved = Measures(result, details=details, scale=scale), None
+    if influence and not (reference or ratio):
+        try:
+            moved = measures.add_influence(flp.wilson_influence(x, y, **model))
+        except DataError as error:  # it runs unasked, so its refusal must not cost the scores
+            measures.findings.append(f"Wilson's influence is left out. {error}")
     if super_efficiency:
-        measures.add_super_efficiency(flp.super_efficiency(x, y, **model, solver=solver))
-    if influence and not (reference or ratio) and len(x) > 2:
-        moved = measures.add_influence(flp.wilson_influence(x, y, **model))
+        measures.add_super_efficiency(
+            moved.super_efficiency
+            if moved is not None and solver is None
+            else flp.super_efficiency(x, y, **model, solver=solver)
+        )
     if remove_influential is not None:
         removal = flp.remove_influential(x, y, threshold=remove_influential, **model)
         measures.add_removal("influential", removal)
@@ -113,8 +133,7 @@ def dea(
         drawn = flp.bootstrap(x, y, **model, draws=bootstrap, seed=seed, n_jobs=jobs, progress=True)
         measures.add_bootstrap(drawn)
 
-    page = dea_page(result, moved)
-    page = replace(page, finding="\n\n".join([page.finding, *measures.findings]))
+    page = replace(dea_page(result, moved), finding="\n\n".join(measures.findings))
     sources = [Path(reference)] if reference else []
     deliver(
         "dea", dataset, page, measures.units, measures.tables, settings=settings, also_read=sources
@@ -124,7 +143,7 @@ def dea(
 def _ratios(texts: list[str], dataset: "Dataset") -> "Ratios":
     ratios = {}
     for text in texts:
-        match = re.fullmatch(r"(.+)/(.+)=(\d*\.?\d+)?:(\d*\.?\d+)?", text)
+        match = re.fullmatch(f"(.+)/(.+)={_BOUND}:{_BOUND}", text)
         if match is None:
             raise DataError(f"Cannot read --ratio {text}. Write it like labour/land=0.5:2.")
         lowest, highest = (float(bound) if bound else None for bound in match.group(3, 4))

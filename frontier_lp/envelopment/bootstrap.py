@@ -13,15 +13,14 @@ import pandas as pd
 from frontier_lp.arrays import Floats
 from frontier_lp.data.columns import Data
 from frontier_lp.envelopment.dea import DeaResult, solve_dea
+from frontier_lp.envelopment.limits import require_draws
 from frontier_lp.envelopment.model import Model, Orientation, Units
 from frontier_lp.errors import DataError
 from frontier_lp.results import Result, counted
 from frontier_lp.runner import Runner
 from frontier_lp.solvers.envelope import ReturnsToScale
 
-MOST_SCORES = 100_000_000
-
-_DRAWS_PER_TASK = 20
+_SCORES_PER_TASK = 2_000  # the bar moves, and a thread stops, only between tasks
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,24 +81,24 @@ def bootstrap(
     """Correct DEA for its upward bias, assuming that efficiency is unrelated to size and mix."""
     model = Model(orientation, rts)
     units = Units.of(x, y, model, min_units=5)
-    if not (0 < level < 1 and 10 <= draws <= MOST_SCORES // len(units)):
-        raise DataError(
-            f"The bootstrap needs a level between 0 and 1, and from 10 to "
-            f"{MOST_SCORES // len(units):,} draws for this many units."
-        )
+    if not (0 < level < 1 and draws >= 10):
+        raise DataError("The bootstrap needs a level between 0 and 1, and at least 10 draws.")
+    require_draws(units.sample, draws)
     plain = solve_dea(model, units, units)
     distances = plain._scores**model.sign
     bandwidth = _bandwidth(distances)
 
     seeds = np.random.SeedSequence(seed).spawn(draws)
-    tasks = [seeds[start : start + _DRAWS_PER_TASK] for start in range(0, draws, _DRAWS_PER_TASK)]
+    size = 1 + _SCORES_PER_TASK // len(units)
+    tasks = [seeds[start : start + size] for start in range(0, draws, size)]
     replicate = partial(_replicate, model, units.x, units.y, distances, bandwidth)
     errors = np.vstack(
         Runner(n_jobs, progress=progress).map(replicate, tasks, "Bootstrap", threads=True)
     )
     # Each pseudo-frontier lies inside the estimated one, as that lies inside the true one.
-    longest, shortest = distances + np.quantile(errors, [(1 + level) / 2, (1 - level) / 2], axis=0)
     corrected = distances + errors.mean(axis=0)
+    tails = [(1 + level) / 2, (1 - level) / 2]
+    longest, shortest = distances + np.quantile(errors, tails, axis=0, overwrite_input=True)
     return BootstrapResult(plain, draws, level, bandwidth, corrected, longest, shortest)
 
 

@@ -8,8 +8,9 @@ import pandas as pd
 from frontier_lp.arrays import Floats, Ints
 from frontier_lp.data.columns import Data
 from frontier_lp.data.sample import as_sample
+from frontier_lp.envelopment.limits import require_scorable
 from frontier_lp.errors import DataError
-from frontier_lp.results import Result
+from frontier_lp.results import Result, counted
 
 SEARCH_WIDTH = 4_000_000  # the sets tried at each size
 
@@ -30,7 +31,14 @@ class DataCloudResult(Result):
         return self.ratios.copy()
 
     def summary(self) -> str:
-        return f"Wilson's data cloud\n{self.ratios.to_string(float_format='{:.4g}'.format)}"
+        lines = ["Wilson's data cloud: the share of its volume that is left without"]
+        lines += [
+            f"  {', '.join(map(str, row['units']))}: {row['ratio']:.4g} "
+            f"(next best {row['runner_up']:.4g})"
+            for _, row in self.ratios.iterrows()
+        ]
+        largest = int(self.ratios["exhaustive"].sum())
+        return "\n".join([*lines, f"Every set of up to {counted(largest, 'unit')} was tried."])
 
 
 def data_cloud(x: Data, y: Data, *, max_deleted: int = 4) -> DataCloudResult:
@@ -40,6 +48,7 @@ def data_cloud(x: Data, y: Data, *, max_deleted: int = 4) -> DataCloudResult:
     the size before, and is exhaustive for as long as it can carry them all.
     """
     sample = as_sample(x, y, min_units=3)
+    require_scorable(sample)
     order = sample.canonical_order()
     basis = _orthonormal(np.hstack([sample.x.values, sample.y.values])[order])
     count, rank = basis.shape

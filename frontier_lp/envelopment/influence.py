@@ -7,6 +7,7 @@ import pandas as pd
 
 from frontier_lp.arrays import Floats, Ints
 from frontier_lp.data.columns import Data, unit_name
+from frontier_lp.envelopment.limits import require_influence
 from frontier_lp.envelopment.model import Model, Orientation, Units
 from frontier_lp.envelopment.super_efficiency import SuperEfficiencyResult, solve_super_efficiency
 from frontier_lp.results import Result, counted
@@ -92,7 +93,9 @@ def wilson_influence(
 ) -> InfluenceResult:
     """For each efficient unit k, rescore every other unit i with both i and k left out."""
     model = Model(orientation, rts)
-    return solve_influence(model, Units.of(x, y, model, min_units=3))
+    units = Units.of(x, y, model, min_units=3)
+    require_influence(units.sample)
+    return solve_influence(model, units)
 
 
 def solve_influence(model: Model, units: Units) -> InfluenceResult:

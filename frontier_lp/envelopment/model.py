@@ -11,6 +11,7 @@ import pandas as pd
 from frontier_lp.arrays import Floats, Ints
 from frontier_lp.data.columns import Data
 from frontier_lp.data.sample import Sample, as_sample, require_choice
+from frontier_lp.envelopment.limits import require_scorable, require_statable
 from frontier_lp.errors import DataError
 from frontier_lp.solvers.envelope import Moves, Reach, ReturnsToScale, Technology
 
@@ -32,7 +33,7 @@ class Model:
     def __post_init__(self) -> None:
         require_choice("orientation", self.orientation, get_args(Orientation))
         require_choice("rts", self.rts, get_args(ReturnsToScale))
-        if self.rts == "fdh" and (self.solver is not None or self.trade_offs is not None):
+        if self.rts == "fdh" and self.stated:
             raise DataError("FDH is not an LP, so it takes neither a solver nor weight ratios.")
 
     def __str__(self) -> str:
@@ -43,8 +44,13 @@ class Model:
         """A score is this times the kernel's step."""
         return 1 if self.orientation == "output" else -1
 
+    @property
+    def stated(self) -> bool:
+        """Whether its LPs go to cvxpy."""
+        return self.solver is not None or self.trade_offs is not None
+
     def technology(self, x: Floats, y: Floats) -> Technology:
-        if self.solver is None and self.trade_offs is None:
+        if not self.stated:
             return Technology(x, y, self.rts)
         from frontier_lp.envelopment.statement import StatedTechnology
 
@@ -73,6 +79,9 @@ class Model:
         return scores**-self.sign
 
     def validate(self, sample: Sample) -> None:
+        require_scorable(sample)
+        if self.stated:
+            require_statable(sample)
         x, y = sample.x, sample.y
         shiftable = self.rts in ("vrs", "fdh")
         scaled, fixed = (y, x) if self.sign > 0 else (x, y)

@@ -6,6 +6,7 @@ import numpy as np
 
 from frontier_lp.arrays import Floats, Ints
 from frontier_lp.data.columns import Data
+from frontier_lp.envelopment.limits import require_partial
 from frontier_lp.envelopment.model import Model, Orientation, Units
 from frontier_lp.envelopment.scores import Scores
 from frontier_lp.errors import DataError
@@ -17,8 +18,7 @@ def order_m(x: Data, y: Data, *, m: int = 25, orientation: Orientation = "output
     Those use no more input, or in the input orientation make no less output. The expectation is
     exact, so there is no seed.
     """
-    model = Model(orientation, "fdh")
-    return solve_order_m(model, Units.of(x, y, model), m)
+    return solve_order_m(*_posed(x, y, orientation), m)
 
 
 def order_alpha(
@@ -27,13 +27,12 @@ def order_alpha(
     """Score each unit against the `alpha` quantile of the units comparable to it."""
     if not 0 < alpha <= 1:
         raise DataError("alpha is a share of the units, above 0 and at most 1.")
-    model = Model(orientation, "fdh")
 
     def quantile(ranked: Floats, counts: Ints) -> Floats:
         better = counts - np.ceil(alpha * counts - 1e-9).astype(int)
         return np.take_along_axis(ranked, better[:, None], axis=1)[:, 0]
 
-    return _partial(f"Order-α, α = {alpha:g}", model, Units.of(x, y, model), quantile)
+    return _partial(f"Order-α, α = {alpha:g}", *_posed(x, y, orientation), quantile)
 
 
 def solve_order_m(model: Model, units: Units, m: int) -> Scores:
@@ -44,9 +43,16 @@ def solve_order_m(model: Model, units: Units, m: int) -> Scores:
         # The chance that all m draws miss the first 0, 1, 2... units.
         left = 1 - np.arange(ranked.shape[1] + 1.0) / counts[:, None]
         missed = np.power(left, m, out=np.zeros(left.shape), where=left > 0)
-        return -np.vecdot(np.where(ranked > -np.inf, ranked, 0), np.diff(missed))
+        return np.asarray(-np.vecdot(np.where(ranked > -np.inf, ranked, 0), np.diff(missed)))
 
     return _partial(f"Order-m, m = {m}", model, units, expected_best)
+
+
+def _posed(x: Data, y: Data, orientation: Orientation) -> tuple[Model, Units]:
+    model = Model(orientation, "fdh")
+    units = Units.of(x, y, model)
+    require_partial(units.sample)
+    return model, units
 
 
 def _partial(

@@ -11,6 +11,7 @@ from frontier_lp.arrays import Bools
 from frontier_lp.data.columns import Data
 from frontier_lp.envelopment.dea import DeaResult, solve_dea
 from frontier_lp.envelopment.influence import solve_influence
+from frontier_lp.envelopment.limits import require_influence
 from frontier_lp.envelopment.model import Model, Orientation, Units
 from frontier_lp.envelopment.super_efficiency import solve_super_efficiency
 from frontier_lp.errors import DataError
@@ -18,6 +19,7 @@ from frontier_lp.results import Result, counted
 from frontier_lp.solvers.envelope import ReturnsToScale
 
 _FEWEST_LEFT = 3
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +58,10 @@ class RemovalResult(Result):
             f"{self.rule} removed {count:,} of {counted(len(self.units), 'unit')} in "
             f"{counted(int((self.rounds['n_removed'] > 0).sum()), 'round')}."
         ]
+        if count:
+            labels = self.units.sample.index[self._removed]
+            more = f" and {count - _MOST_NAMED:,} more" if count > _MOST_NAMED else ""
+            lines.append(f"  {', '.join(map(str, labels[:_MOST_NAMED]))}{more}")
         if not self.settled or count > len(self.units) / 3:
             lines.append(
                 "The rule keeps finding units to remove: it is too strict for this sample."
@@ -75,11 +81,13 @@ def remove_influential(
     if not threshold > 0:
         raise DataError("threshold must be above zero.")
     model = Model(orientation, rts)
+    units = Units.of(x, y, model, _FEWEST_LEFT)
+    require_influence(units.sample)
     return _remove(
         f"Wilson's rule (δ ≥ {threshold:g})",
         model,
-        Units.of(x, y, model, _FEWEST_LEFT),
-        lambda units: solve_influence(model, units).delta,
+        units,
+        lambda left: solve_influence(model, left).delta,
         threshold,
         repeat=True,
     )

@@ -33,9 +33,7 @@ class Scores(Result):
     @property
     def status(self) -> "pd.Series[str]":
         """'optimal', or why the unit has no score."""
-        lack = "little of the inputs" if self.model.sign > 0 else "much of the outputs"
-        verb = "uses" if self.model.sign > 0 else "makes"
-        reason = f"infeasible: no benchmark {verb} as {lack}"
+        reason = f"infeasible: {self._lack}"
         return self.units.series(np.where(np.isnan(self._scores), reason, "optimal"), "status")
 
     def to_frame(self) -> pd.DataFrame:
@@ -55,8 +53,17 @@ class Scores(Result):
                 f"with a median of {efficiency.median():.3f}.",
             ]
         if unscored := len(self.units) - len(efficiency):
-            lines.append(f"No score for {counted(unscored, 'unit')}: `status` says why.")
+            lines.append(f"No score for {counted(unscored, 'unit')}: {self._lack}.")
         return "\n".join(lines)
+
+    @property
+    def _lack(self) -> str:
+        """Why a score can be missing. Zeros on the scaled side add a second way."""
+        if self.model.sign > 0:
+            zeros = "" if self.units.y.all() else " and makes each output that the unit makes"
+            return f"no benchmark uses as little of the inputs{zeros}"
+        zeros = "" if self.units.x.all() else " from only the inputs that the unit uses"
+        return f"no benchmark makes as much of the outputs{zeros}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

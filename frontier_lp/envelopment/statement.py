@@ -5,12 +5,10 @@ import numpy as np
 
 from frontier_lp.arrays import Floats, Ints
 from frontier_lp.data.sample import typical_sizes
-from frontier_lp.errors import DataError, SolverError
+from frontier_lp.errors import SolverError
 from frontier_lp.solvers import convex
 from frontier_lp.solvers.envelope import Moves, Reach, ReturnsToScale, Technology
 from frontier_lp.solvers.simplex import FIRST_SLACK, STEP
-
-MOST_UNITS = 3_000
 
 _TOLERANCE = 1e-6
 
@@ -21,11 +19,6 @@ class StatedTechnology(Technology):
     def __init__(
         self, x: Floats, y: Floats, rts: ReturnsToScale, solver: str, trade_offs: Floats | None
     ) -> None:
-        if len(x) > MOST_UNITS:
-            raise DataError(
-                f"The cvxpy statement solves one LP at a time, and is limited to {MOST_UNITS:,} "
-                "units. Leave out `solver` and `ratios` to use the fast path."
-            )
         super().__init__(x, y, rts)
         self._solver = solver
         # Inputs count as they are and outputs negated, so one inequality covers both.

@@ -1,6 +1,8 @@
 """Least squares under the Afriat inequalities, of which only those that matter are stated."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass
+from threading import Thread
 from typing import NamedTuple
 
 import cvxpy as cp
@@ -12,9 +14,13 @@ from frontier_lp.errors import SolverError
 from frontier_lp.quantile.regression import Fit
 from frontier_lp.quantile.slopes import BoundedRegression
 from frontier_lp.quantile.statement import every_pair, state
+from frontier_lp.results import counted
 from frontier_lp.solvers import convex
 
+MOST_UNITS = 100_000
 MOST_SITES = 5_000
+MOST_SLOPES = 30_000
+MOST_INPUTS = 50
 
 _NEIGHBOURS = 12  # the sites under each hyperplane from the start
 _ADDED = 4  # for each hyperplane, in each round
@@ -40,6 +46,7 @@ class LeastSquares:
 
     def fit(self, solver: str | None) -> Fit:
         """Generate the constraints or, for a named solver, state them all."""
+        _require_size(self.regression)
         if solver is None:
             solution = self._generate()
         else:
@@ -55,12 +62,6 @@ class LeastSquares:
 
     def _generate(self) -> _Solution:
         regression = self.regression
-        require_within(
-            "distinct units for a least-squares frontier",
-            len(regression.x),
-            MOST_SITES,
-            "Its time grows faster than their square. Fit a random sample, and predict the rest.",
-        )
         stated = _neighbours(regression.x)
         while True:
             j, k = np.nonzero(stated)
@@ -100,7 +101,7 @@ class LeastSquares:
             if limit < np.inf and (side < 0 or limit > 0)
         ]
         constraints = model.constraints + [constraint for constraint, _ in bounds]
-        if not convex.solve(cp.Problem(cp.Minimize(loss), constraints), solver):
+        if not _solve_interruptibly(cp.Problem(cp.Minimize(loss), constraints), solver):
             raise SolverError(f"{solver} found no least-squares frontier. Try another solver.")
 
         prices = -np.asarray(model.constraints[0].dual_value)
@@ -124,6 +125,38 @@ class LeastSquares:
 
     def _costs(self, residuals: Floats) -> Floats:
         return np.where(residuals > 0, self.beyond, self.inside)
+
+
+def _require_size(regression: BoundedRegression) -> None:
+    (sites, inputs), method = regression.x.shape, "a least-squares frontier"
+    sampling = "Fit a random sample, and predict the rest."
+    require_within(
+        f"inputs for {method}", inputs, MOST_INPUTS, "With so many, it passes through every unit."
+    )
+    require_within(
+        f"distinct units for {method} in {counted(inputs, 'input')}",
+        sites,
+        min(MOST_SITES, MOST_SLOPES // inputs),
+        f"Its time grows faster than their square. {sampling}",
+    )
+    require_within(f"units for {method}", len(regression.site), MOST_UNITS, sampling)
+
+
+def _solve_interruptibly(problem: cp.Problem, solver: str) -> bool:
+    """Clarabel is deaf to Ctrl-C for a whole solve, so it runs on a thread that can be left."""
+    outcome: Future[bool] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(convex.solve(problem, solver))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    thread = Thread(target=work, daemon=True)
+    thread.start()
+    while thread.is_alive():
+        thread.join(0.2)  # on Windows, a wait without a timeout is deaf too
+    return outcome.result()
 
 
 def _neighbours(x: Floats) -> Bools:

@@ -217,7 +217,8 @@ def _tour(places: Floats) -> Ints:
 
 def _limits(moves: Moves) -> Floats:
     """The right-hand sides, with room for rounding in the rows that the step does not touch."""
-    return moves.rhs + (moves.directions == 0) * (simplex.ROUNDING * np.abs(moves.rhs) + 1e-300)
+    rounding = simplex.ROUNDING * np.abs(moves.rhs) + 1e-300
+    return np.where(moves.directions == 0, moves.rhs + rounding, moves.rhs)
 
 
 def _comparable(columns: Floats, moves: Moves) -> Iterator[tuple[Ints, Ints]]:

@@ -66,6 +66,13 @@ def test_infeasible_units_and_pairs_are_reported_and_the_remedy_scores_them():
     assert influence.changes.query("removed == 0").after.isna().all()
 
 
+def test_the_reason_for_infeasibility_allows_for_zeros():
+    alone = flp.super_efficiency([[0, 1], [1, 1], [2, 1]], [1, 2, 2], orientation="input")
+    assert alone.status[0].endswith("from only the inputs that the unit uses")
+    alone = flp.super_efficiency([2, 1, 1], [[1, 1], [1, 0], [2, 0]])
+    assert alone.status[0].endswith("makes each output that the unit makes")
+
+
 def test_removal_follows_the_papers_iteration():
     data = flp.simulate(60, outlier_share=0.1, outlier_scale=0.5, seed=0)
     x, y, left = data.x.to_numpy(), data.y.to_numpy()[:, None], np.arange(60)

@@ -1,4 +1,7 @@
+import _thread
 import pickle
+import threading
+from functools import partial
 
 import cvxpy as cp
 import numpy as np
@@ -8,6 +11,7 @@ from scipy import integrate, stats
 
 import frontier_lp as flp
 from frontier_lp.quantile import generation
+from frontier_lp.solvers import convex
 from tests.samples import AWKWARD, awkward, ordinary
 
 SLOPES = {"x1": (0.6, 0.9), "x2": (None, 0.7)}
@@ -92,6 +96,38 @@ def test_neither_units_nor_row_order_matter():
     np.testing.assert_allclose(changed.fitted.sort_index() / 1e6, flp.cnls(x, y).fitted, rtol=1e-6)
 
 
+@pytest.mark.parametrize("method", [flp.cnls, partial(flp.convex_expectile, tau=0.9), flp.stoned])
+@pytest.mark.parametrize(
+    ("sites", "inputs", "copies", "message"),
+    [
+        (5_001, 1, 1, "distinct units.*limit is 5,000"),
+        (3_001, 10, 1, "distinct units.*limit is 3,000"),
+        (10, 51, 1, "Too many inputs"),
+        (11, 1, 10_000, "Too many units"),
+    ],
+)
+def test_samples_past_the_limits_are_refused(method, sites, inputs, copies, message):
+    x = np.tile(np.arange(1.0, sites + 1)[:, None], (copies, inputs))
+    with pytest.raises(flp.DataError, match=message):
+        method(x, x[:, 0])
+
+
+def test_ctrl_c_does_not_wait_for_the_solver(monkeypatch):
+    released, finished = threading.Event(), threading.Event()
+
+    def long_solve(problem, solver):
+        _thread.interrupt_main()
+        released.wait(30)
+        finished.set()
+
+    monkeypatch.setattr(convex, "solve", long_solve)
+    with pytest.raises(KeyboardInterrupt):
+        flp.cnls([1, 2, 3], [1, 3, 2])
+    assert threading.active_count() > 1
+    assert not finished.is_set()
+    released.set()
+
+
 def test_two_units_and_one_site():
     assert flp.cnls([1, 2], [3, 1]).fitted.tolist() == pytest.approx([2, 2])
     assert flp.cnls([1, 1, 1], [1, 2, 6]).fitted.tolist() == pytest.approx([3, 3, 3])
@@ -104,7 +140,6 @@ def test_two_units_and_one_site():
         ({"slopes": {"land": (0, 1)}}, "names 'land', but x has x"),
         ({"slopes": {"x": 1}}, "a pair of bounds"),
         ({"slopes": {"x": (2, 1)}}, "lower ≤ upper"),
-        ({"x": np.arange(5001), "y": np.ones(5001)}, "Too many distinct units"),
         ({"x": np.arange(1001), "y": np.ones(1001), "solver": "HIGHS"}, "Leave out `solver`"),
     ],
 )
