@@ -18,7 +18,7 @@ from frontier_lp.solvers.envelope import Moves, Reach, ReturnsToScale, Technolog
 Orientation: TypeAlias = Literal["output", "input"]
 Ratios: TypeAlias = Mapping[tuple[str, str], tuple[float | None, float | None]]
 
-_SAME = 1e-9
+_SAME = 1e-7  # wider than any error that passes a check, or an efficient unit could be missed
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +72,7 @@ class Model:
     def scores(self, steps: Floats) -> Floats:
         """Farrell's measure, exactly 1 on the frontier. NaN where no positive multiple fits."""
         scores = self.sign * steps
-        same = _SAME if self.solver is None else 100 * _SAME
-        return np.where(np.abs(scores - 1) < same, 1, np.where(scores > 0, scores, np.nan))
+        return np.where(np.abs(scores - 1) < _SAME, 1, np.where(scores > 0, scores, np.nan))
 
     def efficiency(self, scores: Any) -> Any:
         return scores**-self.sign

@@ -1,5 +1,6 @@
 """DEA's second phase: from the radial point, on to the benchmark with the most slack."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from frontier_lp.errors import SolverError
 from frontier_lp.solvers.envelope import Moves, Reach
 
 _NOTHING = 1e-7  # a slack this small beside the unit's own value is rounding
+_RETREATS = (0, 1e-12, 1e-9, 1e-7)  # relative steps back from a radial point
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,24 +38,15 @@ def maximise_slacks(model: Model, units: Units, reference: Units, first: Reach) 
     pending = np.flatnonzero(~priced & ~np.isnan(scores))
     settled = np.flatnonzero(priced)
     parts = [_triples(settled, first.take(settled))]
-    # Rounding can put a radial point a hair outside the technology. Those step back and try again.
-    for retreat in (0, 1e-12, 1e-9, 1e-7):
-        if len(pending):
-            start = radial[pending] - retreat * signs * np.abs(radial[pending])
-            second = _most_slack(
-                model,
-                reference,
-                start,
-                signs,
-                first.bases[pending],
-                scores if reference is units else None,
-            )
-            done = pending[second.feasible]
-            slacks[done] = second.slacks[second.feasible, :-1]
-            parts.append(_triples(done, second.take(second.feasible)))
-            pending = pending[~second.feasible]
-    if len(pending):
-        raise SolverError("The slacks of a unit could not be verified.")
+    members = np.flatnonzero(scores == 1) if reference is units else None
+
+    def second_phase(rows: Ints, retreat: float) -> Reach:
+        start = radial[rows] - retreat * signs * np.abs(radial[rows])
+        return _most_slack(model, reference, start, signs, first.bases[rows], members)
+
+    for done, second in _with_retreats(second_phase, pending, _RETREATS):
+        slacks[done] = second.slacks[:, :-1]
+        parts.append(_triples(done, second))
 
     slacks[slacks <= _NOTHING * np.abs(radial)] = 0
     rows, peers, weights = (np.concatenate(column) for column in zip(*parts, strict=True))
@@ -66,8 +59,30 @@ def maximise_slacks(model: Model, units: Units, reference: Units, first: Reach) 
     return Benchmarks(slacks, radial + signs * slacks, rows, peers, weights)
 
 
+def _with_retreats(
+    solve: Callable[[Ints, float], Reach], rows: Ints, retreats: tuple[float, ...]
+) -> Iterator[tuple[Ints, Reach]]:
+    """Answer each row at the least retreat that gives a feasible, checked answer.
+
+    A radial point is on the very edge of the technology. Rounding can put it a hair outside, or so
+    near that neither side can be proved.
+    """
+    if len(rows) == 0:
+        return
+    if not retreats:
+        raise SolverError("The slacks of a unit could not be verified.")
+    try:
+        reach = solve(rows, retreats[0])
+    except SolverError:
+        for half in np.array_split(rows, 2):
+            yield from _with_retreats(solve, half, retreats if len(rows) > 1 else retreats[1:])
+    else:
+        yield rows[reach.feasible], reach.take(reach.feasible)
+        yield from _with_retreats(solve, rows[~reach.feasible], retreats[1:])
+
+
 def _most_slack(
-    model: Model, reference: Units, start: Floats, signs: Floats, hints: Ints, scores: Floats | None
+    model: Model, reference: Units, start: Floats, signs: Floats, hints: Ints, members: Ints | None
 ) -> Reach:
     """Add the weighted total of outputs less inputs as one more output, and push that alone."""
     netputs = np.hstack([reference.x, reference.y])
@@ -80,7 +95,6 @@ def _most_slack(
     technology = model.technology(reference.x, np.column_stack([reference.y, total]))
     x, y = np.split(np.column_stack([start, np.zeros(len(start))]), [reference.x.shape[1]], axis=1)
     moves = Moves.of(x, y, 0.0, np.eye(y.shape[1])[-1])
-    members = None if scores is None else np.flatnonzero(scores == 1)
     return technology.reach(
         moves, members, hints=np.pad(hints, [(0, 0), (0, 1)], constant_values=-1)
     )

@@ -24,23 +24,23 @@ class StatedTechnology(Technology):
         # Inputs count as they are and outputs negated, so one inequality covers both.
         netputs = np.hstack([x, -y])
         self._sizes = typical_sizes(netputs)
-        rows = len(self._sizes)
+        netputs, rows = netputs / self._sizes, len(self._sizes)
+        self._unit_sizes = np.abs(netputs).max(axis=1).clip(1e-100)
 
-        self._step, self._lambdas = cp.Variable(), cp.Variable(len(x), nonneg=True)
+        self._step, self._shares = cp.Variable(), cp.Variable(len(x), nonneg=True)
         self._start, self._direction = cp.Parameter(rows), cp.Parameter(rows)
-        self._barred = cp.Parameter(len(x))
-        benchmark = (netputs / self._sizes).T @ self._lambdas
+        # A solver's tolerances are absolute. So each λ is a share times a scale that suits the unit
+        # being scored, and the rows are zoomed to that unit's size. A scale of zero bars a peer.
+        self._scales, self._zoomed_scales = cp.Parameter(len(x)), cp.Parameter(len(x))
+        benchmark = netputs.T @ cp.multiply(self._zoomed_scales, self._shares)
         if trade_offs is not None:
             trades = trade_offs / self._sizes
             trades /= np.abs(trades).max(axis=1, keepdims=True)
             benchmark += trades.T @ cp.Variable(len(trades), nonneg=True)
-        total = cp.sum(self._lambdas)
+        total = self._scales @ self._shares
         returns = {"vrs": [total == 1], "nirs": [total <= 1], "ndrs": [total >= 1], "crs": []}
         self._enveloped = benchmark + self._step * self._direction <= self._start
-        self._problem = cp.Problem(
-            cp.Maximize(self._step),
-            [self._enveloped, self._barred @ self._lambdas == 0, *returns[rts]],
-        )
+        self._problem = cp.Problem(cp.Maximize(self._step), [self._enveloped, *returns[rts]])
 
     def envelop(self, moves: Moves, own_steps: Floats, previous: Reach | None = None) -> Reach:
         return self.reach(moves)
@@ -56,7 +56,7 @@ class StatedTechnology(Technology):
         excluded: Ints | None = None,
         hints: Ints | None = None,
     ) -> Reach:
-        (count, rows), units = moves.rhs.shape, np.arange(self._lambdas.size)
+        (count, rows), units = moves.rhs.shape, np.arange(self._shares.size)
         variables = np.r_[STEP, FIRST_SLACK - np.arange(rows - 1), units]
         values, duals = np.zeros((count, len(variables))), np.zeros((count, rows))
         reach = Reach(
@@ -69,23 +69,29 @@ class StatedTechnology(Technology):
         for k in range(count):
             allowed = units if members is None else members
             allowed = allowed if excluded is None else np.setdiff1d(allowed, excluded[k])
-            self._barred.value = np.isin(units, allowed, invert=True).astype(float)
-            self._start.value = moves.rhs[k, :-1] / self._sizes
-            self._direction.value = moves.directions[k, :-1] / self._sizes
+            start, direction = (part[k, :-1] / self._sizes for part in moves)
+            zoom = 1 / (np.abs(start).max() or direction.max())
+            most = 1 if self._rts in ("vrs", "nirs") else np.inf
+            scales = np.isin(units, allowed) * np.minimum(1 / (zoom * self._unit_sizes), most)
+            self._scales.value, self._zoomed_scales.value = scales, zoom * scales
+            self._start.value, self._direction.value = zoom * start, zoom * direction
             if convex.solve(self._problem, self._solver):
-                self._record(reach, k)
+                self._record(reach, k, zoom)
         if not max(reach.violations.max(initial=0), reach.gaps.max(initial=0)) <= _TOLERANCE:
             raise SolverError(f"An answer of {self._solver} failed its check. Try another solver.")
         return reach
 
-    def _record(self, reach: Reach, k: int) -> None:
+    def _record(self, reach: Reach, k: int, zoom: float) -> None:
         step, prices = float(np.asarray(self._step.value)), np.asarray(self._enveloped.dual_value)
-        start, lambdas = np.asarray(self._start.value), np.asarray(self._lambdas.value)
-        slacks = -np.asarray(self._enveloped.expr.value)
+        start, shares = np.asarray(self._start.value), np.asarray(self._shares.value)
+        slacks, units = -np.asarray(self._enveloped.expr.value), self._sizes / zoom
+        lambdas = shares * np.asarray(self._scales.value)
         reach.feasible[k] = True
-        reach.values[k] = np.r_[step, slacks * self._sizes, np.where(lambdas > 1e-9, lambdas, 0)]
-        reach.duals[k, :-1] = prices / self._sizes
+        reach.values[k] = np.r_[
+            step, slacks * units, np.where(np.maximum(shares, lambdas) > 1e-9, lambdas, 0)
+        ]
+        reach.duals[k, :-1] = prices / units
         reach.violations[k] = max(0, (-slacks / (1 + np.abs(start))).max())
-        intercept = sum(float(row.dual_value) for row in self._problem.constraints[2:])
+        intercept = sum(float(row.dual_value) for row in self._problem.constraints[1:])
         bound = prices @ start + (-intercept if self._rts == "ndrs" else intercept)
         reach.gaps[k] = abs(bound - step) / (1 + abs(step) + prices @ np.abs(start))

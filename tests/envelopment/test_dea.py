@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import frontier_lp as flp
-from tests.samples import AWKWARD, awkward, awkward_samples, ordinary, seeded
+from tests.samples import AWKWARD, awkward, awkward_samples, ordinary, over_twelve_orders, seeded
 from tests.shared import real_data, reference
 
 VARIABLES = {
@@ -53,6 +53,26 @@ def test_the_fast_path_equals_the_cvxpy_statement(kind, rts):
     np.testing.assert_allclose(alone[0].score, alone[1].score, rtol=1e-6)
 
 
+def test_the_statement_scores_tiny_units_beside_huge_ones():
+    x, y = over_twelve_orders(22, 14, 4, 3)
+    model = {"orientation": "input", "rts": "ndrs"}
+    found = [flp.super_efficiency(x, y, **model, solver=name).score for name in (None, "HIGHS")]
+    np.testing.assert_allclose(*found, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("sample", "orientation", "rts"),
+    [
+        pytest.param(awkward("collinear", 2657, 8, 2, 3), "input", "vrs", id="a hair outside"),
+        pytest.param(awkward("ties", 430, 776, 3, 2), "input", "ndrs", id="a tie in the check"),
+        pytest.param(over_twelve_orders(3129, 13, 4, 3), "output", "vrs", id="a score near 1"),
+    ],
+)
+def test_slacks_are_found_where_rounding_blurs_the_frontier(sample, orientation, rts):
+    found = flp.dea(*sample, orientation=orientation, rts=rts)
+    assert_peers_make_the_targets(found, np.hstack(sample))
+
+
 @pytest.mark.parametrize("n", [30, 600])
 def test_fdh_equals_brute_force(n):
     x, y = awkward("zeros", 1, n, 2, 2)
@@ -83,8 +103,10 @@ def test_the_multipliers_solve_the_dual(sample, model):
 @seeded
 @given(samples, models([*CONVEX, "fdh"]))
 def test_peers_make_the_targets_and_targets_have_no_slack(sample, model):
-    x, y = sample
-    found, data = flp.dea(x, y, **model), np.hstack([x, y])
+    assert_peers_make_the_targets(flp.dea(*sample, **model), np.hstack(sample))
+
+
+def assert_peers_make_the_targets(found, data):
     mixed = np.zeros(data.shape)
     np.add.at(mixed, found.peers.index, found.peers[["weight"]].to_numpy() * data[found.peers.peer])
     np.testing.assert_allclose(mixed / data.mean(0), found.targets / data.mean(0), 1e-6, 1e-7)
