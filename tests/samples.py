@@ -4,6 +4,9 @@ import numpy as np
 from hypothesis import settings
 from hypothesis import strategies as st
 
+from frontier_lp.data.sample import as_sample
+from frontier_lp.screening.search import Settings, weighted_regression
+
 
 def ordinary(seed, n=40, inputs=2, outputs=1):
     rng = np.random.default_rng(seed)
@@ -68,6 +71,12 @@ def awkward(kind, seed, n=40, inputs=2, outputs=1):
 
 def over_twelve_orders(seed, n=40, inputs=2, outputs=1):
     return _sizes(np.random.default_rng([seed, 1]), *ordinary(seed, n, inputs, outputs), orders=12)
+
+
+def posed(x, y, rule="adaptive", cost=False, rts="vrs", trusted=()):
+    """The regression that `screen` would fit, to hand to one method or another."""
+    sample, options = as_sample(x, y, min_units=2), Settings((), rule, cost, rts, None)
+    return weighted_regression(sample, options, np.isin(np.arange(len(x)), trusted))
 
 
 seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)

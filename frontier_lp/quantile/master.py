@@ -35,7 +35,7 @@ class Master:
         self._idle = np.empty(0, np.int64)
         self._scaled_heights = np.empty(0)
 
-        order = np.lexsort([regression.weights, regression.heights, regression.site])
+        order = regression.canonical_order
         site = regression.site[order]
         stakes = regression.weights[order] * regression.sizes[site]
         self._typical_stake = float(np.median(stakes))
@@ -128,10 +128,9 @@ def _neighbour_cuts(regression: Regression) -> tuple[Ints, Ints, Floats] | None:
 
     A kink then moves in one pivot, where longer cuts would take one for each unit under it.
     """
-    varying = np.ptp(regression.x, axis=0) > 0
-    if regression.rts != "vrs" or varying.sum() != 1 or len(regression.direction) > 1:
+    if not regression.on_a_line:
         return None
-    gaps = np.diff(regression.x[:, varying][:, 0])
+    gaps = np.diff(regression.x[:, regression.varying][:, 0])
     sites = np.arange(1, len(gaps) + 1)
     # The last site has no right neighbour, and need only be as high as its left one.
     left = np.append(gaps[1:] / (gaps[:-1] + gaps[1:]), 1)

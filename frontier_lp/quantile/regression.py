@@ -58,6 +58,20 @@ class Regression:
     def floored(self) -> Ints:
         return np.flatnonzero(self.floors > -np.inf)
 
+    @property
+    def canonical_order(self) -> Ints:
+        """The units by site and then height, so that the caller's order changes nothing."""
+        return np.lexsort([self.weights, self.heights, self.site])
+
+    @property
+    def varying(self) -> Bools:
+        return np.asarray(np.ptp(self.x, axis=0) > 0)
+
+    @property
+    def on_a_line(self) -> bool:
+        """Whether the frontier is a curve in one input, so that the sites have an order."""
+        return self.rts == "vrs" and self.varying.sum() == 1 and len(self.direction) == 1
+
     def points(self, levels: Floats) -> Floats:
         """The signed outputs of each site at the heights `levels`."""
         return self.bases + levels[:, None] * self.direction
@@ -72,10 +86,15 @@ class Regression:
         fitted = envelope.steps
         residuals = self.heights - fitted[self.site]
         loss = float(self.weights @ np.maximum(tau * residuals, (tau - 1) * residuals))
-        nearly_exact = 1e-3 * min(tau, 1 - tau) * float(self.weights @ self.sizes[self.site])
-        # At τ = 1 an envelope of all the units costs nothing, whatever rounding says.
-        loss, gap = (loss, abs(loss - lower_bound) / max(loss, nearly_exact)) if tau < 1 else (0, 0)
-        return Fit(fitted, float(loss), float(envelope.violations.max()), float(gap))
+        violation = float(envelope.violations.max())
+        if tau == 1:  # an envelope of all the units costs nothing, whatever rounding says
+            return Fit(fitted, 0.0, violation, 0.0)
+        gap = abs(loss - lower_bound) / max(loss, self.least_loss(tau))
+        return Fit(fitted, loss, violation, float(gap))
+
+    def least_loss(self, tau: float) -> float:
+        """The loss of a nearly exact fit. Gaps are relative to this where the loss is less."""
+        return 1e-3 * min(tau, 1 - tau) * float(self.weights @ self.sizes[self.site])
 
 
 def validate(sample: Sample, rts: str) -> None:

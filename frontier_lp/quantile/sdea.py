@@ -14,7 +14,7 @@ from frontier_lp.errors import DataError
 from frontier_lp.progress import tracked
 from frontier_lp.quantile.frontier import Frontier, FrontierFit
 from frontier_lp.quantile.regression import Fit, Regression, Returns, pose
-from frontier_lp.quantile.walk import fitter
+from frontier_lp.quantile.routes import fitter
 from frontier_lp.results import Result, counted
 
 PAPER_TAUS = np.arange(140, 200) / 200
@@ -100,7 +100,7 @@ def sdea(
 
     With `cost=True`, `y` is a cost, `x` its drivers, and the frontier is convex and lies below.
     `weights` multiply each unit's loss. `solver` names a cvxpy solver to use in place of the
-    fast path. Where several frontiers are optimal, the fast path gives one nearest the inside.
+    fast path.
     """
     return sdea_path(x, y, taus=[tau], cost=cost, rts=rts, weights=weights, solver=solver).fits[0]
 

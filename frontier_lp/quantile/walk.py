@@ -1,6 +1,4 @@
-"""The fast path: walk τ downward, adding the cuts that the envelope kernel finds violated."""
-
-from collections.abc import Callable
+"""The simplex path: walk τ downward, adding the cuts that the envelope kernel finds violated."""
 
 import numpy as np
 
@@ -53,12 +51,3 @@ class Walk:
             master.add_cuts(violated, reach.peers[violated], reach.weights[violated])
             previous = heights
         return None
-
-
-def fitter(regression: Regression, solver: str | None) -> Callable[[float], Fit]:
-    """A function from τ to the fit: the fast path, or the cvxpy statement on `solver`."""
-    if solver is None:
-        return Walk(regression).fit
-    from frontier_lp.quantile.statement import fit_quantile
-
-    return lambda tau: fit_quantile(regression, tau, solver)

@@ -15,7 +15,7 @@ from frontier_lp.errors import DataError
 from frontier_lp.results import Result, counted
 from frontier_lp.runner import Runner
 from frontier_lp.screening.result import ScreenResult
-from frontier_lp.screening.screen import MIN_UNITS, _marked, screen
+from frontier_lp.screening.screen import MIN_UNITS, marked, screen
 from frontier_lp.screening.summary import listing
 
 
@@ -108,8 +108,8 @@ def screen_groups(
     """Run `screen`, with its `options`, on the units of each value of `groups`."""
     sample = as_sample(x, y)
     labels = _as_groups(groups, sample.index)
-    checked = {"keep": _marked(sample.index, keep, "keep")}
-    checked["exclude"] = _marked(sample.index, exclude, "exclude")
+    checked = {"keep": marked(sample.index, keep, "keep")}
+    checked["exclude"] = marked(sample.index, exclude, "exclude")
     codes, names = pd.factorize(labels)
     rows = {name: np.flatnonzero(codes == code) for code, name in enumerate(names.tolist())}
     tasks = {

@@ -14,11 +14,9 @@ from frontier_lp.quantile.frontier import placement
 from frontier_lp.quantile.pilot import Pilot
 from frontier_lp.results import Result
 from frontier_lp.screening.scoring import Scoring
-from frontier_lp.screening.search import Search, Settings
+from frontier_lp.screening.search import NEARBY_TAU, Search, Settings
 from frontier_lp.screening.second_opinion import second_opinion
 from frontier_lp.screening.summary import gross_lines, summarise
-
-_NEARBY_TAU = 0.025
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,7 +80,7 @@ class ScreenResult(Result):
     @property
     def stability(self) -> "pd.Series[float]":
         """The share of τ within 0.025 of the chosen one that put the unit on the same side."""
-        nearby = np.abs(self.search.profile.index.to_numpy() - self.tau) <= _NEARBY_TAU + 1e-9
+        nearby = np.abs(self.search.profile.index.to_numpy() - self.tau) <= NEARBY_TAU
         stretches = np.array([each.stretch for each in compress(self.search.frontiers, nearby)])
         _, beyond = placement(self.search.best.efficiency_of(stretches))
         shares = np.ones(len(self.sample))

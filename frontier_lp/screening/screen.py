@@ -36,7 +36,8 @@ def screen(
 
     `rule="paper"` is the method of Boyd, Docken and Ruggiero (2016) as published. The default
     also copes with wide inefficiency and units of very different sizes, and sets gross errors
-    aside. With `cost=True`, `y` is a cost and `x` its drivers.
+    aside. With `cost=True`, `y` is a cost and `x` its drivers. Above 1,000 units the default
+    searches its grid coarse to fine; any `taus` that you give are all fitted.
 
     `keep` and `exclude` are the labels of units that you have checked. The frontier covers those
     that you keep. Those that you exclude do not shape it, but are still scored against it.
@@ -52,14 +53,15 @@ def screen(
         )
     default = np.append(PAPER_TAUS, 1) if rule == "adaptive" else PAPER_TAUS
     grid = as_grid(default if taus is None else taus)
-    kept, excluded = _marked(sample.index, keep, "keep"), _marked(sample.index, exclude, "exclude")
+    kept, excluded = marked(sample.index, keep, "keep"), marked(sample.index, exclude, "exclude")
     if (kept & excluded).any():
         raise DataError(
             f"{sample.index[kept & excluded][0]} is both kept and excluded. Choose one."
         )
     if (~excluded).sum() < MIN_UNITS:
         raise DataError(f"Too few units: screening needs {MIN_UNITS} that are not excluded.")
-    settings = Settings(tuple(grid.tolist()), rule, cost, rts, solver)
+    coarse_to_fine = rule == "adaptive" and taus is None
+    settings = Settings(tuple(grid.tolist()), rule, cost, rts, solver, coarse_to_fine)
     return _screen(sample, settings, kept, excluded, progress)
 
 
@@ -78,7 +80,7 @@ def _screen(
             return ScreenResult(sample, settings, pilot, found, scoring)
 
 
-def _marked(index: pd.Index, labels: Iterable[Hashable], name: str) -> Bools:
+def marked(index: pd.Index, labels: Iterable[Hashable], name: str) -> Bools:
     labels = [labels] if isinstance(labels, str | int) else list(labels)
     if any(isinstance(label, bool | np.bool_) for label in labels):
         raise DataError(f"{name} takes the labels of units, not a mask. Pass index[mask].")

@@ -12,11 +12,15 @@ from frontier_lp.errors import DataError
 from frontier_lp.progress import tracked
 from frontier_lp.quantile.frontier import Frontier, placement
 from frontier_lp.quantile.pilot import MEDIAN_TO_SIGMA
-from frontier_lp.quantile.regression import Regression, Returns, as_regression, pilot_of
-from frontier_lp.quantile.walk import fitter
+from frontier_lp.quantile.regression import Fit, Regression, Returns, as_regression, pilot_of
+from frontier_lp.quantile.routes import fitter
 
 Rule: TypeAlias = Literal["adaptive", "paper"]
 
+NEARBY_TAU = 0.025 + 1e-9
+
+_MOST_IN_FULL = 1_000  # units
+_COARSE = 6  # the first pass takes every sixth τ
 _HALF_NORMAL_CONSTANT = 0.5 * np.log(2 / np.pi) - 0.5
 _SPREAD_TAU = 0.7
 _PAPER_SPREAD = 0.18  # up to this spread, the paper's density of 1 for an outlier does no harm
@@ -31,6 +35,7 @@ class Settings:
     cost: bool
     rts: Returns
     solver: str | None
+    coarse_to_fine: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,33 +54,45 @@ class Search:
 
 
 def search(sample: Sample, settings: Settings, trusted: Bools, progress: bool) -> Search:
-    """Fit every τ and choose one. The frontier must cover the `trusted` units."""
+    """Fit the grid of τ and choose one. The frontier must cover the `trusted` units."""
     adaptive = settings.rule == "adaptive"
-    regression = _regression(sample, settings, trusted)
+    regression = weighted_regression(sample, settings, trusted)
     fit_at = fitter(regression, settings.solver)
-    needed = sorted({*settings.taus, *([_SPREAD_TAU] if adaptive else [])}, reverse=True)
-    fits = {tau: fit_at(tau) for tau in tracked(needed, len(needed), "Searching τ", progress)}
-    frontiers = {tau: Frontier(sample, regression, fit.fitted) for tau, fit in fits.items()}
+    fits: dict[float, Fit] = {}
+    frontiers: dict[float, Frontier] = {}
 
-    outlier_density = _outlier_log_density(frontiers) if adaptive else 0.0
-    profile = _profile({tau: frontiers[tau] for tau in settings.taus}, outlier_density)
-    likelihood = profile["likelihood"]
-    if likelihood.isna().all():
-        raise DataError(
-            "No unit lies inside the frontier at any τ, so the sample is too small or too exact "
-            "to screen. Add units, or use fewer inputs and outputs."
-        )
-    best = likelihood.index[likelihood >= likelihood.max() - _TIED * abs(likelihood.max())].max()
+    stepwise = settings.coarse_to_fine and len(sample) > _MOST_IN_FULL and not regression.on_a_line
+    needed = {*settings.taus[:: _COARSE if stepwise else 1], *([_SPREAD_TAU] if adaptive else [])}
+    while needed:
+        title = "Refining τ" if fits else "Searching τ"
+        for tau in tracked(sorted(needed, reverse=True), len(needed), title, progress):
+            fits[tau] = fit_at(tau)
+            frontiers[tau] = Frontier(sample, regression, fits[tau].fitted)
+        tried = {tau: frontiers[tau] for tau in settings.taus if tau in fits}
+        profile = _profile(tried, _outlier_log_density(frontiers) if adaptive else 0.0)
+        best = _best_tau(profile["likelihood"])
+        needed = {tau for tau in settings.taus if abs(tau - best) <= NEARBY_TAU} - set(fits)
     return Search(
-        frontiers=tuple(frontiers[tau] for tau in profile.index),
+        frontiers=tuple(tried.values()),
         profile=profile,
-        tau=float(best),
+        tau=best,
         violation=max(fit.violation for fit in fits.values()),
         gap=max(fit.gap for fit in fits.values()),
     )
 
 
-def _regression(sample: Sample, settings: Settings, trusted: Bools) -> Regression:
+def _best_tau(likelihood: "pd.Series[float]") -> float:
+    if likelihood.isna().all():
+        raise DataError(
+            "No unit lies inside the frontier at any τ, so the sample is too small or too exact "
+            "to screen. Add units, or use fewer inputs and outputs."
+        )
+    highest = likelihood.max()
+    return float(likelihood.index[likelihood >= highest - _TIED * abs(highest)].max())
+
+
+def weighted_regression(sample: Sample, settings: Settings, trusted: Bools) -> Regression:
+    """The regression with the rule's weights and floors."""
     pilot = pilot_of(sample)
     sign = -1 if settings.cost else 1
     heights, sizes = sign * pilot.observed, pilot.sizes

@@ -1,0 +1,82 @@
+"""Awkward samples through each of SDEA's fast methods, against the cvxpy statement on HiGHS.
+
+python benchmarks/awkward_sdea.py [--samples N] [--seed N]
+"""
+
+import argparse
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+
+import frontier_lp as flp
+from frontier_lp.quantile.barrier import Barrier
+from frontier_lp.quantile.knots import Knots
+from frontier_lp.quantile.statement import fit_quantile
+from frontier_lp.quantile.walk import Walk
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+from tests.samples import AWKWARD, awkward, over_twelve_orders, posed
+
+KINDS = [*AWKWARD, "twelve orders"]
+
+
+def attempt(fit, tau):
+    try:
+        found = fit(tau)
+    except flp.SolverError:
+        return None
+    return found if found is not None and found.certified else None
+
+
+def case(seed, number):
+    rng, kind = np.random.default_rng([seed, number]), KINDS[number % len(KINDS)]
+    shape = rng.integers(2**31), rng.integers(12, 45), rng.integers(1, 4), rng.choice([1, 1, 2])
+    x, y = awkward(kind, *shape) if kind in AWKWARD else over_twelve_orders(*shape)
+    model = {
+        "cost": rng.random() < 0.3,
+        "rts": rng.choice(["vrs", "vrs", "crs"]),
+        "rule": rng.choice(["adaptive", "paper"]),
+        "trusted": rng.integers(0, 12, rng.choice([0, 0, 2])),
+    }
+    return kind, posed(x, y, **model), rng.choice([0.1, 0.5, 0.7, 0.8, 0.9, 0.99])
+
+
+def outcomes(seed, number):
+    kind, regression, tau = case(seed, number)
+    stated = attempt(lambda tau: fit_quantile(regression, tau, "HIGHS"), tau)
+    found = []
+    for method in (Walk, Knots if regression.on_a_line else Barrier):
+        fit = method(regression).fit
+        attempt(fit, (1 + tau) / 2)  # so that hot starts are tried too
+        ours = attempt(fit, tau)
+        if ours is None:
+            outcome = "not certified"
+        elif stated is None:
+            outcome = "certified, where the statement is not"
+        else:
+            scale = max(stated.objective, regression.least_loss(tau))
+            outcome = "equal" if abs(ours.objective - stated.objective) <= 1e-6 * scale else "WRONG"
+        found.append((method.__name__, outcome, kind, number))
+    return found
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--samples", type=int, default=4_000)
+    parser.add_argument("--seed", type=int, default=2027)
+    options = parser.parse_args()
+    jobs = (delayed(outcomes)(options.seed, number) for number in range(options.samples))
+    found = [each for sample in Parallel(n_jobs=-1)(jobs) for each in sample]
+    for (method, outcome), count in sorted(Counter(each[:2] for each in found).items()):
+        cases = [each[2:] for each in found if each[:2] == (method, outcome)]
+        kinds = dict(Counter(kind for kind, _ in cases))
+        details = "" if outcome == "equal" else f" {kinds}, first {[n for _, n in cases[:5]]}"
+        print(f"{method:8} {outcome}: {count:,}{details}")
+    raise SystemExit(any(outcome == "WRONG" for _, outcome, *_ in found))
+
+
+if __name__ == "__main__":
+    main()

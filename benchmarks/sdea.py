@@ -1,0 +1,137 @@
+"""Wall time of SDEA and screening, beside their targets, pyStoNED and the full Afriat LP.
+
+python benchmarks/sdea.py [path] [screen] [coarse] [--data FOLDER] [--seed N]
+"""
+
+import argparse
+import contextlib
+import io
+import resource
+import time
+from functools import partial
+from pathlib import Path
+
+import highspy
+import numpy as np
+import pandas as pd
+from pystoned import CQER
+from pystoned.constant import OPT_LOCAL
+from scipy import sparse
+
+import frontier_lp as flp
+
+QUANTILES, TAU = 60, 0.85
+REAL = {
+    "dairyspain": (["COWS", "LAND", "LABOR", "FEED"], "MILK", False, 60),
+    "banks07_full": (["Y1", "Y2"], "TC", True, 300),
+}
+
+
+def timed(job, repeats=1):
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = job()
+        seconds.append(time.perf_counter() - start)
+    return np.median(seconds), result
+
+
+def simulated(n, inputs, seed):
+    data = flp.simulate(n, inputs=inputs, outlier_share=0.15, seed=seed)
+    return np.asarray(data.x).reshape(n, inputs), np.asarray(data.y)
+
+
+def afriat(x, y):
+    """The objective of the whole model, handed straight to HiGHS at its defaults."""
+    n, identity = len(y), sparse.eye_array(len(y))
+    design = np.column_stack([np.ones(n), x])
+    planes = sparse.kron(identity, design, format="csr")  # row (k, j) is plane k at unit j
+    own = planes[np.arange(n) * (n + 1)]
+    k, j = np.nonzero(~np.eye(n, dtype=bool))
+    rows = sparse.block_array(
+        [[own, identity, -identity], [own[j] - planes[k * n + j], None, None]], format="csr"
+    )
+    lower = np.append(np.tile([-np.inf, *[0] * x.shape[1]], n), np.zeros(2 * n))
+    cost = np.concatenate([np.zeros(design.size), np.full(n, TAU), np.full(n, 1 - TAU)])
+    highs = highspy.Highs()
+    highs.setOptionValue("output_flag", False)
+    highs.addVars(len(cost), lower, np.full(len(cost), np.inf))
+    highs.changeColsCost(len(cost), np.arange(len(cost), dtype=np.int32), cost)
+    bounds = np.append(y, np.full(len(j), -np.inf)), np.append(y, np.zeros(len(j)))
+    highs.addRows(rows.shape[0], *bounds, rows.nnz, rows.indptr[:-1], rows.indices, rows.data)
+    highs.run()
+    return highs.getObjectiveValue()
+
+
+def by_pystoned(x, y):
+    with contextlib.redirect_stdout(io.StringIO()):
+        model = CQER.CQR(y, x, TAU)
+        model.optimize(OPT_LOCAL, "appsi_highs")
+    return model.__model__.objective()
+
+
+def path(options):
+    for inputs, afriat_target in [(1, 1_000), (3, 300)]:
+        x, y = simulated(200, inputs, options.seed)
+        ours, found = timed(partial(flp.sdea_path, x, y), 5)
+        print(f"{QUANTILES} quantiles, n = 200, inputs: {inputs}: {ours:.3f} s")
+        peers = [("pyStoNED", by_pystoned, 1_000), ("the Afriat LP", afriat, afriat_target)]
+        for name, peer, target in peers:
+            theirs, objective = timed(partial(peer, x, y))
+            np.testing.assert_allclose(found.at(TAU).objective, objective, rtol=1e-6)
+            ratio = QUANTILES * theirs / ours
+            print(f"  {name}, one quantile {theirs:.2f} s: {ratio:,.0f} times (target {target:,})")
+
+
+def real_samples(folder):
+    for name, (inputs, output, cost, target) in REAL.items() if folder else ():
+        data = pd.read_csv(folder / f"{name}.csv")
+        yield name, data[inputs], data[output], cost, target
+
+
+def screen(options):
+    five = 5 * timed(partial(afriat, *simulated(200, 3, options.seed)))[0]
+    cases = [
+        ("n = 1,000, three inputs", *simulated(1_000, 3, options.seed), False, five),
+        ("n = 20,000, one input", *simulated(20_000, 1, options.seed), False, 30),
+        *real_samples(options.data),
+    ]
+    for name, x, y, cost, target in cases:
+        seconds, found = timed(partial(flp.screen, x, y, cost=cost))
+        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        print(
+            f"screen, {name}: {seconds:.1f} s (target {target:.0f}), gap {found.gap:.0e}, "
+            f"{len(found.profile)} quantiles; the process has peaked at {megabytes:.0f} MB"
+        )
+
+
+def coarse(options):
+    """The share of verdicts on which the coarse-to-fine search and the full grid agree."""
+    cases = list(real_samples(options.data))
+    for number, (n, inputs) in enumerate([(1_100, 2), (1_200, 3), (1_500, 2), (1_300, 4)] * 3):
+        design = [{"outlier_share": 0.1}, {"noise": 0.1}, {"sizes": "log-normal"}][number // 4]
+        data = flp.simulate(n, inputs=inputs, **design, seed=(options.seed, number))
+        cases.append((f"n = {n:,}, {inputs} inputs, {design}", data.x, data.y, False, None))
+    for name, x, y, cost, _ in cases:
+        stepwise = flp.screen(x, y, cost=cost)
+        full = flp.screen(x, y, cost=cost, taus=np.arange(140, 201) / 200)
+        print(
+            f"{name}: τ = {stepwise.tau:g} against {full.tau:g}, "
+            f"same verdict {(stepwise.verdict == full.verdict).mean():.2%} (target 99%)"
+        )
+
+
+def main():
+    parts = {"path": path, "screen": screen, "coarse": coarse}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
+    parser.add_argument("--data", type=Path, help="the folder of real data sets")
+    parser.add_argument("--seed", type=int, default=2027)
+    options = parser.parse_args()
+    flp.sdea(*simulated(700, 2, 0), tau=TAU)  # compiling is not timed
+    for name in options.parts or parts:
+        parts[name](options)
+
+
+if __name__ == "__main__":
+    main()

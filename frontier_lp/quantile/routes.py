@@ -1,0 +1,48 @@
+"""Which method fits a regression. Each one ends in the same certificate."""
+
+from collections.abc import Callable
+from functools import cache
+
+from frontier_lp.data.limits import require_within
+from frontier_lp.quantile.regression import Fit, Regression
+from frontier_lp.quantile.walk import Walk
+
+MOST_UNITS_ON_A_LINE = 200_000
+MOST_UNITS = 10_000
+
+# Up to these numbers of sites the simplex method is the fastest along a grid of τ.
+_WALK_ON_A_LINE = 2_000
+_WALK = 600
+
+
+def fitter(regression: Regression, solver: str | None) -> Callable[[float], Fit]:
+    """A function from τ to the fit: the fast path, or the cvxpy statement on `solver`."""
+    if solver is not None:
+        from frontier_lp.quantile.statement import fit_quantile
+
+        return lambda tau: fit_quantile(regression, tau, solver)
+    if len(regression.x) <= (_WALK_ON_A_LINE if regression.on_a_line else _WALK):
+        return Walk(regression).fit
+    attempt, walk = _large_sample_method(regression), cache(lambda: Walk(regression))
+
+    def fit(tau: float) -> Fit:
+        if tau == 1:
+            return regression.certify(regression.envelope(regression.tops), tau, 0.0)
+        found = attempt(tau)
+        return found if found is not None and found.certified else walk().fit(tau)
+
+    return fit
+
+
+def _large_sample_method(regression: Regression) -> Callable[[float], Fit | None]:
+    units, remedy = len(regression.site), "Fit each year or group on its own."
+    if regression.on_a_line:
+        from frontier_lp.quantile.knots import Knots
+
+        require_within("units for a quantile frontier", units, MOST_UNITS_ON_A_LINE, remedy)
+        return Knots(regression).fit
+    from frontier_lp.quantile.barrier import Barrier
+
+    what = "units for a quantile frontier with several inputs or outputs, or constant returns"
+    require_within(what, units, MOST_UNITS, remedy)
+    return Barrier(regression).fit
