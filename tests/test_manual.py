@@ -8,6 +8,7 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
+import frontier_lp as flp
 from frontier_lp.cli.main import app
 from tests.shared import ROOT
 
@@ -39,3 +40,8 @@ def test_pages(page):
         assert done.exit_code == 0, done.output
     for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):
         assert (page.parent / link).exists(), link
+
+
+def test_the_api_page_names_everything_public():
+    text = (ROOT / "docs" / "api.md").read_text("utf-8")
+    assert [name for name in flp.__all__ if not re.search(rf"[`.]{name}\b", text)] == []

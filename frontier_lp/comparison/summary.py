@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from frontier_lp.comparison.methods import TITLES
 from frontier_lp.data.columns import unit_name
@@ -48,11 +49,10 @@ def summarise(result: "Comparison") -> str:
     levels = ["Median efficiency:"]
     levels += [f"  {value:.0%} by {TITLES[str(method)]}" for method, value in medians.items()]
     paragraphs = [*_rankings(result), "\n".join(levels), *_gross(result), *_tests(result)]
-    troubles = result.status.query("status != 'ok'").groupby(["status", "reason"], sort=False)
-    for (status, reason), rows in troubles:
-        methods = " and ".join(TITLES[method] for method in rows.index)
-        lead = "At a boundary:" if status == "boundary" else "No scores from"
-        paragraphs.append(f"{lead} {methods}. {reason}")
+    for method, (status, reason) in result.status[["status", "reason"]].iterrows():
+        if status != "ok":
+            lead = "At a boundary:" if status == "boundary" else "No scores from"
+            paragraphs.append(f"{lead} {TITLES[str(method)]}. {reason}")
     return "\n\n".join(paragraphs)
 
 
@@ -63,19 +63,34 @@ def _rankings(result: "Comparison") -> list[str]:
     pairs = np.triu_indices(len(correlation), 1)
     rho = correlation.to_numpy()[pairs]
     first, second = (TITLES[correlation.index[side[rho.argmin()]]] for side in pairs)
-    verdict = next(words for least, words in _AGREEMENT if rho.min() >= least)
     best, worst = (t.to_numpy()[pairs].mean() for t in (result.best_tenth, result.worst_tenth))
     reach = f"runs from {rho.min():.2f} to {rho.max():.2f}, and is lowest"
     places = result.disagreement.drop(columns="spread")
     widest = places.iloc[0]
     return [
-        f"The {len(correlation)} methods {verdict} on how the {units} rank.",
+        _headline(correlation, units),
         f"Rank correlation {reach if len(rho) > 1 else f'is {rho[0]:.2f}'} between {first} and "
         f"{second}. On average, two methods share {worst:.0%} of the worst tenth of the units and "
-        f"{best:.0%} of the best. They differ most on {unit_name(places.index, 0)}, which is ahead "
-        f"of {widest.max():.0f}% of the units by {TITLES[str(widest.idxmax())]} but of "
+        f"{best:.0%} of the best. They differ most on {unit_name(places.index, 0)}: it beats "
+        f"{widest.max():.0f}% of the units by {TITLES[str(widest.idxmax())]}, and "
         f"{widest.min():.0f}% by {TITLES[str(widest.idxmin())]}.",
     ]
+
+
+def _headline(correlation: pd.DataFrame, units: str) -> str:
+    """How well the methods agree. Where one alone spoils it, that is the news."""
+
+    def verdict(among: pd.DataFrame) -> str:
+        return next(words for least, words in _AGREEMENT if among.to_numpy().min() >= least)
+
+    odd, poorly = str(correlation.mean().idxmin()), _AGREEMENT[-1][1]
+    rest = correlation.drop(index=odd, columns=odd)
+    if len(rest) > 1 and verdict(correlation) == poorly != verdict(rest):
+        return (
+            f"{len(rest)} of the {len(correlation)} methods {verdict(rest)} on how the {units} "
+            f"rank. The exception is {TITLES[odd]}."
+        )
+    return f"The {len(correlation)} methods {verdict(correlation)} on how the {units} rank."
 
 
 def _gross(result: "Comparison") -> list[str]:

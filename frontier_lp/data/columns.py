@@ -91,8 +91,9 @@ def as_columns(data: Data, name: str, index: pd.Index | None = None) -> Columns:
 
 
 def unit_name(index: pd.Index, position: int) -> str:
-    """'farm A12' under an index named farm, and 'row 7' under one with no name."""
-    return f"{index.name or 'row'} {index[position : position + 1].tolist()[0]}"
+    """'farm A12' under an index named farm, 'row 7' under none, and 'Leeds' under 'name'."""
+    label, kind = index[position : position + 1].tolist()[0], str(index.name or "row")
+    return str(label) if kind.lower().endswith("name") else f"{kind} {label}"
 
 
 def cell_error(table: pd.DataFrame, bad: Bools, remedy: str) -> DataError:

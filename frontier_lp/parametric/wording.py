@@ -64,11 +64,14 @@ def explain(fit: "SfaResult") -> str:
             if fit.bse.notna().any()
             else "The fit then rests on the outermost units, so no standard error applies."
         )
+    symmetric = model.noise == "skew-normal" and not fit.units.alpha.any()
     if not fit.boundaries:
         peak = "the highest interior peak" if model.interior else "the highest peak"
+        peak = "the best fit with symmetric noise" if model.interior and symmetric else peak
         sentences.append(f"This is {peak} found from {counted(fit.starts_tried, 'start')}.")
-    if model.noise == "skew-normal" and not fit.units.alpha.any():
-        sentences.append("Skewed noise adds nothing, so α is 0 and has no standard error.")
+    if symmetric:
+        why = "has no higher interior peak" if model.interior else "adds nothing"
+        sentences.append(f"Skewed noise {why}, so α is 0 and has no standard error.")
     elif not fit.boundaries and fit.bse.isna().any():
         sentences.append("The likelihood is flat in the parameters that have no standard error.")
     return " ".join(sentences)

@@ -4,15 +4,24 @@ from collections.abc import Callable
 from functools import cache
 
 from frontier_lp.data.limits import require_within
+from frontier_lp.data.sample import Sample
 from frontier_lp.quantile.regression import Fit, Regression
 from frontier_lp.quantile.walk import Walk
 
-MOST_UNITS_ON_A_LINE = 200_000
-MOST_UNITS = 10_000
+MOST_VARIABLES = 50
+MOST_UNITS = 200_000
+MOST_UNITS_OFF_A_LINE = 10_000
+_SPLIT = "Fit each year or group on its own."
 
 # Up to these numbers of sites the simplex method is the fastest along a grid of τ.
 _WALK_ON_A_LINE = 2_000
 _WALK = 600
+
+
+def require_fittable(sample: Sample) -> None:
+    variables = len(sample.x.names) + len(sample.y.names)
+    require_within("variables for a quantile frontier", variables, MOST_VARIABLES, "Merge some.")
+    require_within("units for a quantile frontier", len(sample), MOST_UNITS, _SPLIT)
 
 
 def fitter(regression: Regression, solver: str | None) -> Callable[[float], Fit]:
@@ -35,14 +44,12 @@ def fitter(regression: Regression, solver: str | None) -> Callable[[float], Fit]
 
 
 def _large_sample_method(regression: Regression) -> Callable[[float], Fit | None]:
-    units, remedy = len(regression.site), "Fit each year or group on its own."
     if regression.on_a_line:
         from frontier_lp.quantile.knots import Knots
 
-        require_within("units for a quantile frontier", units, MOST_UNITS_ON_A_LINE, remedy)
         return Knots(regression).fit
     from frontier_lp.quantile.barrier import Barrier
 
     what = "units for a quantile frontier with several inputs or outputs, or constant returns"
-    require_within(what, units, MOST_UNITS, remedy)
+    require_within(what, len(regression.site), MOST_UNITS_OFF_A_LINE, _SPLIT)
     return Barrier(regression).fit

@@ -14,7 +14,7 @@ from frontier_lp.errors import DataError
 from frontier_lp.progress import tracked
 from frontier_lp.quantile.frontier import Frontier, FrontierFit
 from frontier_lp.quantile.regression import Fit, Regression, Returns, pose
-from frontier_lp.quantile.routes import fitter
+from frontier_lp.quantile.routes import fitter, require_fittable
 from frontier_lp.results import Result, counted
 
 PAPER_TAUS = np.arange(140, 200) / 200
@@ -118,6 +118,7 @@ def sdea_path(
 ) -> SdeaPath:
     """Fit `sdea` at each of `taus`: by default the paper's 0.700, 0.705, ... 0.995."""
     sample = as_sample(x, y, min_units=2)
+    require_fittable(sample)
     grid = as_grid(PAPER_TAUS if taus is None else taus)
     regression = pose(sample, cost, rts, weights)
     fit_at = fitter(regression, solver)

@@ -193,7 +193,7 @@ def _efficiencies(results: Any) -> dict[str, "pd.Series[float]"]:
         }
     efficiency = results.efficiency
     if isinstance(efficiency, pd.DataFrame):
-        return {TITLES[str(name)]: column for name, column in efficiency.items()}
+        return {TITLES[str(name)].removeprefix("the "): each for name, each in efficiency.items()}
     if hasattr(results, "loss") and 0 < efficiency[results.loss].count() < efficiency.count():
         return {"profit-makers": efficiency[~results.loss], "loss-makers": efficiency[results.loss]}
     return {"efficiency": efficiency}

@@ -10,6 +10,7 @@ from frontier_lp.data.columns import Data
 from frontier_lp.data.sample import Sample, as_sample, require_choice
 from frontier_lp.errors import DataError
 from frontier_lp.quantile.regression import Returns, pilot_of, validate
+from frontier_lp.quantile.routes import require_fittable
 from frontier_lp.quantile.sdea import PAPER_TAUS, as_grid
 from frontier_lp.screening.gross import standardised
 from frontier_lp.screening.result import ScreenResult
@@ -44,6 +45,7 @@ def screen(
     """
     require_choice("rule", rule, ("adaptive", "paper"))
     sample = as_sample(x, y, min_units=MIN_UNITS)
+    require_fittable(sample)
     validate(sample, rts)
     if rule == "adaptive":
         sample.x.refuse(

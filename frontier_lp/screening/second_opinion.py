@@ -44,15 +44,16 @@ def second_opinion(
 
     def reason(row: int) -> str:
         clauses = []
+        # A wrong output makes every input look odd, though less odd than itself.
+        rivals = (1, beyond[row] / _LONG_TAIL, far_inside[row])
+        blamed = len(sample.x.names) > 1 and odd[row] > max(rivals)
         if scoring.gross[row]:
             place = against_frontier(sample, settings.cost, scoring.efficiency[row])
             clauses.append(place + " (extended along the trend)" * bool(scoring.extended[row]))
-        elif far_inside[row] > 1:
+        elif far_inside[row] > 1 and not blamed:
             size = compared(sample.y.names, np.exp(pilot.residuals[row]), _EXPECTED)
             clauses.append(f"implausibly far inside: {size}")
-        # A wrong output makes every input look odd, though less odd than itself.
-        blamed = odd[row] > max(beyond[row] / _LONG_TAIL, far_inside[row]) and odd[row] > 1
-        if (blamed and len(sample.x.names) > 1) or (odd[row] > 1 and not clauses):
+        if blamed or (odd[row] > 1 and not clauses):
             clauses.append(compared([sample.x.names[odd_column[row]]], odd_ratio[row], _EXPECTED))
         if lone[row] > 1 and not scoring.gross[row]:
             clauses.append(
