@@ -5,7 +5,7 @@ import numpy as np
 
 from frontier_lp.arrays import Floats, Ints
 from frontier_lp.data.sample import typical_sizes
-from frontier_lp.errors import SolverError
+from frontier_lp.errors import DataError, SolverError
 from frontier_lp.solvers import convex
 from frontier_lp.solvers.envelope import Moves, Reach, ReturnsToScale, Technology
 from frontier_lp.solvers.simplex import FIRST_SLACK, STEP
@@ -75,11 +75,19 @@ class StatedTechnology(Technology):
             scales = np.isin(units, allowed) * np.minimum(1 / (zoom * self._unit_sizes), most)
             self._scales.value, self._zoomed_scales.value = scales, zoom * scales
             self._start.value, self._direction.value = zoom * start, zoom * direction
-            if convex.solve(self._problem, self._solver):
+            if self._solve():
                 self._record(reach, k, zoom)
         if not max(reach.violations.max(initial=0), reach.gaps.max(initial=0)) <= _TOLERANCE:
             raise SolverError(f"An answer of {self._solver} failed its check. Try another solver.")
         return reach
+
+    def _solve(self) -> bool:
+        try:
+            return convex.solve(self._problem, self._solver)
+        except DataError:
+            raise
+        except ValueError as error:  # cvxpy's answer to a status that it does not know
+            raise SolverError(f"{self._solver} gave no answer. Try another solver.") from error
 
     def _record(self, reach: Reach, k: int, zoom: float) -> None:
         step, prices = float(np.asarray(self._step.value)), np.asarray(self._enveloped.dual_value)

@@ -127,6 +127,15 @@ def test_neither_units_nor_row_order_matter(sample, model):
     np.testing.assert_allclose(shuffled.targets, original.targets.iloc[order], rtol=1e-7)
 
 
+def test_a_solver_that_cannot_tell_is_our_error(monkeypatch):
+    def unknown_status(*_, **__):
+        raise ValueError("Cannot unpack invalid solution")
+
+    monkeypatch.setattr("cvxpy.Problem.solve", unknown_status)
+    with pytest.raises(flp.SolverError, match="Try another solver"):
+        flp.dea([1, 2], [1, 3], solver="HIGHS")
+
+
 def test_a_textbook_case_in_full():
     units = pd.DataFrame({"x": [1, 2, 4, 6, 3], "y": [1, 4, 6, 6, 2.5]}, list("ABCDE"))
     found = pickle.loads(pickle.dumps(flp.dea(units.x, units.y)))
