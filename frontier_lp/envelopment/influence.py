@@ -72,7 +72,7 @@ class InfluenceResult(Result):
             f"{counted(len(delta), 'unit')} move another's score."
         ]
         lines += [
-            f"  {unit_name(index, row)}: δ = {delta[row]:.4f}, "
+            f"  {unit_name(index, row)}: δ = {delta[row]:.3g}, "
             f"moves {counted(int(affected[row]), 'score')}"
             for row in np.argsort(-delta, kind="stable")[:5]
             if delta[row] > 0
