@@ -77,7 +77,14 @@ class StatedTechnology(Technology):
             self._start.value, self._direction.value = zoom * start, zoom * direction
             if self._solve():
                 self._record(reach, k, zoom)
-        if not max(reach.violations.max(initial=0), reach.gaps.max(initial=0)) <= _TOLERANCE:
+        # A claim of infeasibility comes without proof, so the kernel looks for a counterexample.
+        claimed = ~reach.feasible
+        barred = None if excluded is None else excluded[claimed]
+        refuted = (
+            claimed.any()
+            and super().reach(moves.take(claimed), members, excluded=barred).feasible.any()
+        )
+        if refuted or not np.r_[0, reach.violations, reach.gaps].max() <= _TOLERANCE:
             raise SolverError(f"An answer of {self._solver} failed its check. Try another solver.")
         return reach
 

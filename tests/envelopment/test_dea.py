@@ -136,6 +136,12 @@ def test_a_solver_that_cannot_tell_is_our_error(monkeypatch):
         flp.dea([1, 2], [1, 3], solver="HIGHS")
 
 
+def test_a_solvers_false_claim_of_infeasibility_is_caught(monkeypatch):
+    monkeypatch.setattr("frontier_lp.solvers.convex.solve", lambda *_: False)
+    with pytest.raises(flp.SolverError, match="failed its check"):
+        flp.dea([1, 2], [1, 3], solver="HIGHS")
+
+
 def test_a_textbook_case_in_full():
     units = pd.DataFrame({"x": [1, 2, 4, 6, 3], "y": [1, 4, 6, 6, 2.5]}, list("ABCDE"))
     found = pickle.loads(pickle.dumps(flp.dea(units.x, units.y)))
