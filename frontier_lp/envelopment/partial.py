@@ -35,7 +35,8 @@ def order_alpha(
     return _partial(f"Order-α, α = {alpha:g}", *_posed(x, y, orientation), quantile)
 
 
-def solve_order_m(model: Model, units: Units, m: int) -> Scores:
+def solve_order_m(model: Model, units: Units, m: int, only: Ints | None = None) -> Scores:
+    """`only` are the rows of the units to score, where all would take too long."""
     if not m >= 1:
         raise DataError("m is a number of draws, so it must be 1 or more.")
 
@@ -45,7 +46,7 @@ def solve_order_m(model: Model, units: Units, m: int) -> Scores:
         missed = np.power(left, m, out=np.zeros(left.shape), where=left > 0)
         return np.asarray(-np.vecdot(np.where(ranked > -np.inf, ranked, 0), np.diff(missed)))
 
-    return _partial(f"Order-m, m = {m}", model, units, expected_best)
+    return _partial(f"Order-m, m = {m}", model, units, expected_best, only)
 
 
 def _posed(x: Data, y: Data, orientation: Orientation) -> tuple[Model, Units]:
@@ -56,14 +57,19 @@ def _posed(x: Data, y: Data, orientation: Orientation) -> tuple[Model, Units]:
 
 
 def _partial(
-    method: str, model: Model, units: Units, statistic: Callable[[Floats, Ints], Floats]
+    method: str,
+    model: Model,
+    units: Units,
+    statistic: Callable[[Floats, Ints], Floats],
+    only: Ints | None = None,
 ) -> Scores:
     """Apply `statistic` to the steps that each unit's comparable units allow, best first."""
-    steps = np.empty(len(units))
-    x, y, moves = units.x, units.y, model.moves(units.x, units.y)
+    steps, x, y = np.full(len(units), np.nan), units.x, units.y
+    scored = np.arange(len(units)) if only is None else np.flatnonzero(np.isin(units.order, only))
+    moves = model.moves(x[scored], y[scored])
     for group, near in model.technology(x, y).comparable(moves):
         for block, singles in model.technology(x[near], y[near]).single_steps(moves.take(group)):
             counts = (singles > -np.inf).sum(axis=1)
             singles.sort(axis=1)
-            steps[group[block]] = statistic(singles[:, ::-1][:, : counts.max()], counts)
+            steps[scored[group[block]]] = statistic(singles[:, ::-1][:, : counts.max()], counts)
     return Scores(method, model, units, model.scores(steps))

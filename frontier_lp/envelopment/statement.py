@@ -5,7 +5,7 @@ import numpy as np
 
 from frontier_lp.arrays import Floats, Ints
 from frontier_lp.data.sample import typical_sizes
-from frontier_lp.errors import DataError, SolverError
+from frontier_lp.errors import SolverError
 from frontier_lp.solvers import convex
 from frontier_lp.solvers.envelope import Moves, Reach, ReturnsToScale, Technology
 from frontier_lp.solvers.simplex import FIRST_SLACK, STEP
@@ -75,7 +75,7 @@ class StatedTechnology(Technology):
             scales = np.isin(units, allowed) * np.minimum(1 / (zoom * self._unit_sizes), most)
             self._scales.value, self._zoomed_scales.value = scales, zoom * scales
             self._start.value, self._direction.value = zoom * start, zoom * direction
-            if self._solve():
+            if convex.solve(self._problem, self._solver):
                 self._record(reach, k, zoom)
         # A claim of infeasibility comes without proof, so the kernel looks for a counterexample.
         claimed = ~reach.feasible
@@ -87,14 +87,6 @@ class StatedTechnology(Technology):
         if refuted or not np.r_[0, reach.violations, reach.gaps].max() <= _TOLERANCE:
             raise SolverError(f"An answer of {self._solver} failed its check. Try another solver.")
         return reach
-
-    def _solve(self) -> bool:
-        try:
-            return convex.solve(self._problem, self._solver)
-        except DataError:
-            raise
-        except ValueError as error:  # cvxpy's answer to a status that it does not know
-            raise SolverError(f"{self._solver} gave no answer. Try another solver.") from error
 
     def _record(self, reach: Reach, k: int, zoom: float) -> None:
         step, prices = float(np.asarray(self._step.value)), np.asarray(self._enveloped.dual_value)

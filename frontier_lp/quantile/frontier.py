@@ -90,7 +90,9 @@ class Frontier:
         points[floored] = np.maximum(
             points[floored], shares * regression.points(regression.tops)[floored]
         )
-        return Technology(regression.x, points, regression.rts)
+        moves = Moves.of(regression.x, points, 0.0, regression.direction)
+        corners = Technology(regression.x, points, regression.rts).spanning(moves, 0.0)
+        return Technology(regression.x[corners], points[corners], regression.rts)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

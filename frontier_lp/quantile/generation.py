@@ -1,8 +1,6 @@
 """Least squares under the Afriat inequalities, of which only those that matter are stated."""
 
-from concurrent.futures import Future
 from dataclasses import dataclass
-from threading import Thread
 from typing import NamedTuple
 
 import cvxpy as cp
@@ -101,7 +99,7 @@ class LeastSquares:
             if limit < np.inf and (side < 0 or limit > 0)
         ]
         constraints = model.constraints + [constraint for constraint, _ in bounds]
-        if not _solve_interruptibly(cp.Problem(cp.Minimize(loss), constraints), solver):
+        if not convex.solve(cp.Problem(cp.Minimize(loss), constraints), solver):
             raise SolverError(f"{solver} found no least-squares frontier. Try another solver.")
 
         prices = -np.asarray(model.constraints[0].dual_value)
@@ -140,23 +138,6 @@ def _require_size(regression: BoundedRegression) -> None:
         f"Its time grows faster than their square. {sampling}",
     )
     require_within(f"units for {method}", len(regression.site), MOST_UNITS, sampling)
-
-
-def _solve_interruptibly(problem: cp.Problem, solver: str) -> bool:
-    """Clarabel is deaf to Ctrl-C for a whole solve, so it runs on a thread that can be left."""
-    outcome: Future[bool] = Future()
-
-    def work() -> None:
-        try:
-            outcome.set_result(convex.solve(problem, solver))
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    thread = Thread(target=work, daemon=True)
-    thread.start()
-    while thread.is_alive():
-        thread.join(0.2)  # on Windows, a wait without a timeout is deaf too
-    return outcome.result()
 
 
 def _neighbours(x: Floats) -> Bools:

@@ -37,7 +37,7 @@ class Knots:
         self._weights, self._sizes = regression.weights[order], regression.sizes[self._site]
         self._stake = float(np.median(self._weights * self._sizes))
         self._x = regression.x[:, regression.varying][:, 0]
-        self._knots = np.unique(np.linspace(1, len(self._x) - 1, _FIRST_KNOTS).astype(np.int64))
+        self._knots = np.unique(np.linspace(len(self._x) - 1, 1, _FIRST_KNOTS).astype(np.int64))
         self._heights = regression.sign * regression.sizes
 
     def fit(self, tau: float) -> Fit | None:
@@ -48,8 +48,9 @@ class Knots:
         groups = _by_side(units * _FIRST_RUNS // len(units), excess)
         knots, floored = self._knots, np.empty(0, np.int64)
         for _ in range(_MOST_ROUNDS):
-            nearest = np.abs(excess) <= np.sort(np.abs(excess))[:_NEAREST][-1]
-            groups = np.unique(np.where(nearest, -1 - units, groups), return_inverse=True)[1]
+            nearest = np.argpartition(np.abs(excess), min(_NEAREST, len(units) - 1))[:_NEAREST]
+            groups[nearest] = groups.max() + 1 + np.arange(len(nearest))
+            groups = _renumbered(groups)
             found = self._solve(tau, knots, groups, floored)
             if found is None:
                 return None
@@ -61,7 +62,7 @@ class Knots:
             wanted = wanted[gains[wanted] > _VIOLATED * self._stake]
             if split.max() == groups.max() and len(sunk) == len(wanted) == 0:
                 self._knots = np.union1d(found.knots_used, [len(self._x) - 1])
-                envelope = regression.envelope(np.minimum(found.heights, regression.tops))
+                envelope = regression.envelope_of(np.append(0, knots), found.heights)
                 return regression.certify(envelope, tau, found.bound - gains.max())
             groups, floored, knots = split, np.union1d(floored, sunk), np.union1d(knots, wanted)
         return None
@@ -71,10 +72,12 @@ class Knots:
 
     def _solve(self, tau: float, knots: Ints, groups: Ints, floored: Ints) -> _Solution | None:
         regression, x = self._regression, self._x
+        nodes = np.append(0, knots)
         # Each ramp is zero at the end where units are small, or they would be lost in rounding.
-        ramps = np.minimum(x[:, None], x[knots]) - (x[0] if regression.sign > 0 else x[knots])
-        shapes = np.column_stack([np.ones(len(x)), ramps])
-        shapes /= (np.abs(shapes) / regression.sizes[:, None]).max(axis=0)
+        ramps = np.minimum(x[nodes, None], x[knots]) - (x[0] if regression.sign > 0 else x[knots])
+        shapes = np.column_stack([np.ones(len(nodes)), ramps])
+        shapes /= (np.abs(shapes) / regression.sizes[nodes, None]).max(axis=0)
+        between = _interpolation(x, nodes)
 
         # A floor is one more group, whose price has no upper bound.
         count = groups.max() + 1
@@ -87,7 +90,7 @@ class Knots:
         lower = np.where(is_floor, 0, (tau - 1) * stakes / self._stake)
         upper = np.where(is_floor, np.inf, tau * stakes / self._stake)
 
-        entries = members @ shapes / stakes[:, None]
+        entries = (members @ between).toarray() @ shapes / stakes[:, None]
         rows = np.broadcast_to(np.arange(len(knots) + 1), entries.shape)
         program = LinearProgram(
             np.append(0, np.full(len(knots), -np.inf)), np.zeros(len(knots) + 1)
@@ -97,8 +100,8 @@ class Knots:
             return None
         values, duals = program.solution()
         shares = np.clip(values, lower, upper) * self._stake / stakes
-        heights, prices = -shapes @ duals, members.T @ shares
-        bound = levels @ shares - np.abs(prices @ shapes)[duals != 0] @ np.abs(duals[duals != 0])
+        heights, prices = np.asarray(between @ (shapes @ -duals)), members.T @ shares
+        bound = levels @ shares - np.abs(prices @ between @ shapes) @ np.abs(duals)
         return _Solution(heights, prices, knots[duals[1:] < 0], float(bound))
 
     def _gains(self, prices: Floats) -> Floats:
@@ -111,8 +114,21 @@ class Knots:
         return np.append(0, (np.diff(x) * tails).cumsum() * rises / (x[1:] - x[0]))
 
 
+def _interpolation(x: Floats, nodes: Ints) -> "sparse.csr_array[np.float64]":
+    """The matrix that takes values at the `nodes`, which include both ends, to every site."""
+    left = np.append(np.repeat(np.arange(len(nodes) - 1), np.diff(nodes)), len(nodes) - 2)
+    start, end = x[nodes][left], x[nodes][left + 1]
+    weights = np.column_stack([end - x, x - start]) / (end - start)[:, None]
+    columns = np.column_stack([left, left + 1])
+    return sparse.csr_array((weights.ravel(), columns.ravel(), 2 * np.arange(len(x) + 1)))
+
+
 def _by_side(groups: Ints, excess: Floats) -> Ints:
-    return np.unique(2 * groups + (excess > 0), return_inverse=True)[1]
+    return _renumbered(2 * groups + (excess > 0))
+
+
+def _renumbered(groups: Ints) -> Ints:
+    return np.asarray((np.bincount(groups) > 0).cumsum()[groups] - 1)
 
 
 def _peaks(gains: Floats, knots: Ints) -> Ints:

@@ -6,6 +6,7 @@ site: a distinct pair of inputs and base. With one output, the base is zero and 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -72,14 +73,23 @@ class Regression:
         """Whether the frontier is a curve in one input, so that the sites have an order."""
         return self.rts == "vrs" and self.varying.sum() == 1 and len(self.direction) == 1
 
+    @cached_property
+    def moves(self) -> Moves:
+        """From each site's base, upward."""
+        return Moves.of(self.x, self.bases, 0.0, self.direction)
+
     def points(self, levels: Floats) -> Floats:
         """The signed outputs of each site at the heights `levels`."""
         return self.bases + levels[:, None] * self.direction
 
     def envelope(self, levels: Floats, previous: Reach | None = None) -> Reach:
         """The lowest concave, increasing heights that are nowhere under `levels`."""
-        moves = Moves.of(self.x, self.bases, 0.0, self.direction)
-        return Technology(self.x, self.points(levels), self.rts).envelop(moves, levels, previous)
+        technology = Technology(self.x, self.points(levels), self.rts)
+        return technology.envelop(self.moves, levels, previous)
+
+    def envelope_of(self, corners: Ints, levels: Floats) -> Reach:
+        """The same, where the sites `corners` are known to span the rest."""
+        return Technology(self.x, self.points(levels), self.rts).reach(self.moves, corners)
 
     def certify(self, envelope: Reach, tau: float, lower_bound: float) -> Fit:
         """An envelope is always feasible, so its loss and a bound on the least loss give a gap."""

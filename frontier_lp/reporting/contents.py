@@ -1,7 +1,6 @@
 """What the report on each kind of result says and shows."""
 
 from functools import partial
-from itertools import repeat
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -11,7 +10,7 @@ from frontier_lp.data.columns import unit_name
 from frontier_lp.reporting import plots
 from frontier_lp.reporting.page import Listing, Page, Picture
 from frontier_lp.reporting.view import Fitted, view_of
-from frontier_lp.results import counted
+from frontier_lp.screening.groups import GroupedScreening
 from frontier_lp.screening.summary import listing
 
 if TYPE_CHECKING:
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from frontier_lp.envelopment.dea import DeaResult
     from frontier_lp.envelopment.influence import InfluenceResult
     from frontier_lp.parametric.result import SfaResult
-    from frontier_lp.screening.groups import GroupedScreening
     from frontier_lp.screening.result import ScreenResult
 
 _MOST_SLICES = 6
@@ -59,12 +57,7 @@ def groups_page(result: "GroupedScreening") -> Page:
 
 def dea_page(result: "DeaResult", influence: "InfluenceResult | None" = None) -> Page:
     pictures = _frontier_pictures(result)
-    efficiency = result.efficiency
-    finding = [
-        f"Of {counted(len(efficiency), 'unit')}, {(efficiency == 1).sum():,} define the frontier "
-        f"and the median efficiency is {efficiency.median():.0%}.",
-        result.summary(),
-    ]
+    finding = [result.summary()]
     if influence is not None:
         caption = "The units on which the others' scores depend most. Check their records first."
         pictures.insert(1, Picture.of("influence", caption, partial(plots.influence, influence)))
@@ -155,10 +148,12 @@ def _with_suspects(result: "ScreenResult | GroupedScreening") -> str:
     """The summary, with the second opinion's reasons for the gross units and for its own."""
     lead, *rest = result.summary().split("\n\n")
     flagged = result.review.query("flagged")
-    groups = [f" ({group})" for group in flagged["group"]] if "group" in flagged else repeat("")
+    groups = [""] * len(flagged)
+    if isinstance(result, GroupedScreening):
+        groups = [f" ({result.groups.name} {group})" for group in flagged["group"]]
     lines = [
         f"{unit_name(flagged.index, row)}{group}: {reason}"
-        for row, (reason, group) in enumerate(zip(flagged["reason"], groups, strict=False))
+        for row, (reason, group) in enumerate(zip(flagged["reason"], groups, strict=True))
     ]
     gross = int(result.gross.sum())
     paragraphs = [lead.split("\n")[0] + listing(lines[:gross])]

@@ -21,6 +21,8 @@ NEARBY_TAU = 0.025 + 1e-9
 
 _MOST_IN_FULL = 1_000  # units
 _COARSE = 6  # the first pass takes every sixth τ
+_BESIDE = 0.015 + 1e-9
+_JAGGED = 0.1
 _HALF_NORMAL_CONSTANT = 0.5 * np.log(2 / np.pi) - 0.5
 _SPREAD_TAU = 0.7
 _PAPER_SPREAD = 0.18  # up to this spread, the paper's density of 1 for an outlier does no harm
@@ -70,15 +72,24 @@ def search(sample: Sample, settings: Settings, trusted: Bools, progress: bool) -
             frontiers[tau] = Frontier(sample, regression, fits[tau].fitted)
         tried = {tau: frontiers[tau] for tau in settings.taus if tau in fits}
         profile = _profile(tried, _outlier_log_density(frontiers) if adaptive else 0.0)
-        best = _best_tau(profile["likelihood"])
-        needed = {tau for tau in settings.taus if abs(tau - best) <= NEARBY_TAU} - set(fits)
+        needed = _worth_fitting(settings.taus, profile["likelihood"], len(sample)) - set(fits)
     return Search(
         frontiers=tuple(tried.values()),
         profile=profile,
-        tau=best,
+        tau=_best_tau(profile["likelihood"]),
         violation=max(fit.violation for fit in fits.values()),
         gap=max(fit.gap for fit in fits.values()),
     )
+
+
+def _worth_fitting(
+    taus: tuple[float, ...], likelihood: "pd.Series[float]", units: int
+) -> set[float]:
+    """The τ around the best so far, and next to any rival that a jagged profile could lift."""
+    grid, best = np.array(taus), _best_tau(likelihood)
+    rivals = likelihood.index[likelihood >= likelihood.max() - _JAGGED * np.sqrt(units)].to_numpy()
+    beside = (np.abs(grid[:, None] - rivals) <= _BESIDE).any(axis=1)
+    return set(grid[beside | (np.abs(grid - best) <= NEARBY_TAU)].tolist())
 
 
 def _best_tau(likelihood: "pd.Series[float]") -> float:

@@ -17,6 +17,7 @@ from frontier_lp.screening.summary import against_frontier, compared
 
 _EXPECTED = "what its other figures suggest"
 _ORDER_M = 25
+_MOST_BY_ORDER_M = 10_000  # the first by rank: it compares each of them with every unit
 _LONG_TAIL = 1.25  # inefficiency and input mixes have longer tails than noise
 _LONE_SUPER_EFFICIENCY = 1.5
 _LONE_DISTANCE = 0.5
@@ -67,13 +68,14 @@ def second_opinion(
         return "; ".join(clauses)
 
     order = np.lexsort([-concern, ~flagged, ~scoring.gross])
+    partial = solve_order_m(Model(orientation, "fdh"), units, _ORDER_M, order[:_MOST_BY_ORDER_M])
     table = {
         "verdict": scoring.verdicts,
         "efficiency": scoring.efficiency,
         "super_efficiency": alone,
         "delta": influence.delta.to_numpy(),
         "n_affected": influence.n_affected.to_numpy(),
-        "order_m": solve_order_m(Model(orientation, "fdh"), units, _ORDER_M).efficiency.to_numpy(),
+        "order_m": partial.efficiency.to_numpy(),
         "rank": np.argsort(order) + 1,
         "flagged": flagged,
         "reason": [reason(row) if flagged[row] else "" for row in range(len(sample))],

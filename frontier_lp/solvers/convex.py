@@ -1,6 +1,8 @@
 """The one place that runs a cvxpy problem, and reads its status."""
 
 import warnings
+from concurrent.futures import Future
+from threading import Thread
 
 import cvxpy as cp
 
@@ -19,13 +21,30 @@ def solve(problem: cp.Problem, solver: str) -> bool:
     if name not in cp.installed_solvers():
         installed = ", ".join(cp.installed_solvers())
         raise DataError(f"The solver {solver!r} is not installed. Choose one of {installed}.")
+    outcome: Future[bool] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(_solve(problem, name))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    # Solvers are deaf to Ctrl-C for a whole solve, so they run on a thread that can be left.
+    thread = Thread(target=work, daemon=True)
+    thread.start()
+    while thread.is_alive():
+        thread.join(0.2)  # on Windows, a wait without a timeout is deaf too
+    return outcome.result()
+
+
+def _solve(problem: cp.Problem, name: str) -> bool:
     status = "an error"
     for options in (_TIGHT.get(name, {}), {}):
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", UserWarning)  # the status says the same
                 problem.solve(solver=name, warm_start=False, **options)
-        except cp.SolverError as error:
+        except (cp.SolverError, ValueError) as error:  # the second, for an unknown status
             status = f"the error '{error}'"
             continue
         if problem.status in (cp.OPTIMAL, cp.INFEASIBLE, cp.UNBOUNDED):

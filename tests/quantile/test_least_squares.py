@@ -120,7 +120,7 @@ def test_ctrl_c_does_not_wait_for_the_solver(monkeypatch):
         released.wait(30)
         finished.set()
 
-    monkeypatch.setattr(convex, "solve", long_solve)
+    monkeypatch.setattr(convex, "_solve", long_solve)
     with pytest.raises(KeyboardInterrupt):
         flp.cnls([1, 2, 3], [1, 3, 2])
     assert threading.active_count() > 1

@@ -209,3 +209,11 @@ def test_the_paper_rule_says_why_a_unit_has_no_efficiency():
 def test_bad_arguments_are_refused(change, message):
     with pytest.raises(flp.DataError, match=message):
         flp.screen(**{"x": np.arange(1, 13), "y": np.resize([3, 2], 12)} | change)
+
+
+def test_a_long_review_gives_order_m_to_its_first_units(monkeypatch):
+    monkeypatch.setattr("frontier_lp.screening.second_opinion._MOST_BY_ORDER_M", 7)
+    data = flp.simulate(60, inputs=2, seed=0)
+    given = flp.screen(data.x, data.y).review["order_m"]
+    np.testing.assert_allclose(given[:7], flp.order_m(data.x, data.y).efficiency[given.index[:7]])
+    assert given[7:].isna().all()
