@@ -85,9 +85,9 @@ def functions(folder, tables):
         "its review": lambda x, _: screened[len(x)].review,
         "its write_report": lambda x, _: flp.write_report(screened[len(x)], folder / "r.html"),
         "its to_excel": lambda x, _: screened[len(x)].to_excel(folder / "r.xlsx"),
-        "cnls": flp.cnls,
-        "convex_expectile": partial(flp.convex_expectile, tau=0.9),
-        "stoned": flp.stoned,
+        "cnls, first 1,000": lambda x, y: flp.cnls(x[:1_000], y[:1_000]),
+        "expectile, first 1,000": lambda x, y: flp.convex_expectile(x[:1_000], y[:1_000], tau=0.9),
+        "stoned, first 1,000": lambda x, y: flp.stoned(x[:1_000], y[:1_000]),
         "sfa": lambda x, y: flp.sfa(flp.log_formula("y", list(x)), x.assign(y=y)).to_frame(),
     }
     warm = table(30, 2, 0)

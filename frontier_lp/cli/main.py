@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -48,6 +49,8 @@ def _overview(
 def main() -> None:
     # The libraries' imports make a million objects, none of them garbage.
     gc.set_threshold(200_000)
+    # Our matrices are small, so a pool of BLAS threads costs more to start than it saves.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     # A Windows pipe has no τ.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

@@ -5,6 +5,7 @@ out the dual among them, which an interior point never needs to settle.
 """
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from frontier_lp.arrays import Floats
 from frontier_lp.quantile.pairs import Pairs
@@ -33,6 +34,11 @@ class Barrier:
 
     def fit(self, tau: float) -> Fit | None:
         """The best fit found, or None if rounding stops the method before it converges."""
+        # NumPy and SciPy each bring a BLAS, and their waiting threads would starve each other.
+        with threadpool_limits(1, "blas"):
+            return self._converge(tau)
+
+    def _converge(self, tau: float) -> Fit | None:
         pairs, regression = self._pairs, self._regression
         on_planes = np.zeros_like(pairs.scales)
         on_planes[:, 0] = (1 - tau) * pairs.weights
