@@ -99,7 +99,7 @@ class LeastSquares:
             if limit < np.inf and (side < 0 or limit > 0)
         ]
         constraints = model.constraints + [constraint for constraint, _ in bounds]
-        if not convex.solve(cp.Problem(cp.Minimize(loss), constraints), solver):
+        if not convex.solve(cp.Problem(cp.Minimize(loss), constraints), solver, roughly=True):
             raise SolverError(f"{solver} found no least-squares frontier. Try another solver.")
 
         prices = -np.asarray(model.constraints[0].dual_value)

@@ -115,7 +115,7 @@ def test_samples_past_the_limits_are_refused(method, sites, inputs, copies, mess
 def test_ctrl_c_does_not_wait_for_the_solver(monkeypatch):
     released, finished = threading.Event(), threading.Event()
 
-    def long_solve(problem, solver):
+    def long_solve(*_):
         _thread.interrupt_main()
         released.wait(30)
         finished.set()
