@@ -60,7 +60,9 @@ class Barrier:
             if point.values @ point.prices < _CONVERGED * max(loss, regression.least_loss(tau)):
                 breaches = np.maximum(rows.transposed @ prices - cost, 0)
                 envelope = regression.envelope(pairs.site_heights(variables))
-                bound = float(rows.rhs @ prices - breaches @ np.maximum(variables, self._natural))
+                # Breaches can lift the dual above the loss, which must not offset their charge.
+                charge = breaches @ np.maximum(variables, self._natural)
+                bound = float(min(float(rows.rhs @ prices), loss) - charge)
                 fits.append(regression.certify(envelope, tau, bound))
                 used = prices > _KEPT_SHARE * (1 - tau) * pairs.weights[rows.block]
                 self._last = variables, rows.take(np.flatnonzero(used | ~rows.ties))

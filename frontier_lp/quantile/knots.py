@@ -18,7 +18,7 @@ from frontier_lp.solvers.highs import LinearProgram, SparseColumns
 _MOST_ROUNDS = 100
 _FIRST_KNOTS, _FIRST_RUNS = 10, 50
 _NEAREST = 100  # this many units, the nearest to the frontier, become groups of one in each round
-_VIOLATED = 1e-10  # of a typical unit's stake
+_VIOLATED = 1e-10  # of a unit's size, or of a typical stake
 
 
 class _Solution(NamedTuple):
@@ -37,7 +37,9 @@ class Knots:
         self._weights, self._sizes = regression.weights[order], regression.sizes[self._site]
         self._stake = float(np.median(self._weights * self._sizes))
         self._x = regression.x[:, regression.varying][:, 0]
-        self._knots = np.unique(np.linspace(len(self._x) - 1, 1, _FIRST_KNOTS).astype(np.int64))
+        self._ray = regression.rts == "crs"  # one ramp, from the origin, and no constant
+        first = np.linspace(len(self._x) - 1, 1, 1 if self._ray else _FIRST_KNOTS)
+        self._knots = np.unique(first.astype(np.int64))
         self._heights = regression.sign * regression.sizes
 
     def fit(self, tau: float) -> Fit | None:
@@ -75,7 +77,7 @@ class Knots:
         nodes = np.append(0, knots)
         # Each ramp is zero at the end where units are small, or they would be lost in rounding.
         ramps = np.minimum(x[nodes, None], x[knots]) - (x[0] if regression.sign > 0 else x[knots])
-        shapes = np.column_stack([np.ones(len(nodes)), ramps])
+        shapes = x[nodes, None] if self._ray else np.column_stack([ramps, np.ones(len(nodes))])
         shapes /= (np.abs(shapes) / regression.sizes[nodes, None]).max(axis=0)
         between = _interpolation(x, nodes)
 
@@ -91,10 +93,9 @@ class Knots:
         upper = np.where(is_floor, np.inf, tau * stakes / self._stake)
 
         entries = (members @ between).toarray() @ shapes / stakes[:, None]
-        rows = np.broadcast_to(np.arange(len(knots) + 1), entries.shape)
-        program = LinearProgram(
-            np.append(0, np.full(len(knots), -np.inf)), np.zeros(len(knots) + 1)
-        )
+        rows = np.broadcast_to(np.arange(shapes.shape[1]), entries.shape)
+        least = np.where(rows[0] < len(knots), -np.inf, 0)
+        program = LinearProgram(least, np.zeros(len(least)))
         program.add_columns(SparseColumns(rows, entries), -levels / stakes, lower, upper)
         if not program.solve():
             return None
@@ -102,11 +103,13 @@ class Knots:
         shares = np.clip(values, lower, upper) * self._stake / stakes
         heights, prices = np.asarray(between @ (shapes @ -duals)), members.T @ shares
         bound = levels @ shares - np.abs(prices @ between @ shapes) @ np.abs(duals)
-        return _Solution(heights, prices, knots[duals[1:] < 0], float(bound))
+        return _Solution(heights, prices, knots[duals[: len(knots)] < 0], float(bound))
 
     def _gains(self, prices: Floats) -> Floats:
         """What the loss would fall by, at these prices, under a full-sized ramp to each site."""
         x, sizes = self._x, self._regression.sizes
+        if self._ray:
+            return np.zeros(len(x))
         if self._regression.sign > 0:
             tails, rises = prices[::-1].cumsum()[-2::-1], sizes[1:]
         else:
@@ -124,7 +127,7 @@ def _interpolation(x: Floats, nodes: Ints) -> "sparse.csr_array[np.float64]":
 
 
 def _by_side(groups: Ints, excess: Floats) -> Ints:
-    return _renumbered(2 * groups + (excess > 0))
+    return _renumbered(2 * groups + (excess > _VIOLATED))
 
 
 def _renumbered(groups: Ints) -> Ints:

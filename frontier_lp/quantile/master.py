@@ -128,7 +128,7 @@ def _neighbour_cuts(regression: Regression) -> tuple[Ints, Ints, Floats] | None:
 
     A kink then moves in one pivot, where longer cuts would take one for each unit under it.
     """
-    if not regression.on_a_line:
+    if not (regression.on_a_line and regression.rts == "vrs"):
         return None
     gaps = np.diff(regression.x[:, regression.varying][:, 0])
     sites = np.arange(1, len(gaps) + 1)

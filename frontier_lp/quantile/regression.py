@@ -71,7 +71,8 @@ class Regression:
     @property
     def on_a_line(self) -> bool:
         """Whether the frontier is a curve in one input, so that the sites have an order."""
-        return self.rts == "vrs" and self.varying.sum() == 1 and len(self.direction) == 1
+        inputs = self.varying.sum() if self.rts == "vrs" else self.x.shape[1]
+        return bool(inputs == 1 and self.varying.any() and len(self.direction) == 1)
 
     @cached_property
     def moves(self) -> Moves:

@@ -33,10 +33,12 @@ def fitter(regression: Regression, solver: str | None) -> Callable[[float], Fit]
     if len(regression.x) <= (_WALK_ON_A_LINE if regression.on_a_line else _WALK):
         return Walk(regression).fit
     attempt, walk = _large_sample_method(regression), cache(lambda: Walk(regression))
+    dea = regression.envelope(regression.tops)
 
     def fit(tau: float) -> Fit:
-        if tau == 1:
-            return regression.certify(regression.envelope(regression.tops), tau, 0.0)
+        # DEA is the answer at τ = 1, and at every τ if it passes through all the units.
+        if (enveloped := regression.certify(dea, tau, 0.0)).certified:
+            return enveloped
         found = attempt(tau)
         return found if found is not None and found.certified else walk().fit(tau)
 
@@ -50,6 +52,6 @@ def _large_sample_method(regression: Regression) -> Callable[[float], Fit | None
         return Knots(regression).fit
     from frontier_lp.quantile.barrier import Barrier
 
-    what = "units for a quantile frontier with several inputs or outputs, or constant returns"
+    what = "units for a quantile frontier with several inputs or outputs"
     require_within(what, len(regression.site), MOST_UNITS_OFF_A_LINE, _SPLIT)
     return Barrier(regression).fit

@@ -18,6 +18,8 @@ from tests.samples import AWKWARD, awkward, ordinary, over_twelve_orders, posed
     [
         (1, 1, {"rule": "paper"}),
         (1, 1, {"cost": True, "trusted": [3]}),
+        (1, 1, {"rts": "crs", "trusted": [3]}),
+        (1, 1, {"rts": "crs", "cost": True}),
         (3, 1, {"trusted": [3, 4]}),
         (2, 1, {"cost": True, "rule": "paper"}),
         (2, 3, {}),
@@ -75,6 +77,11 @@ def test_the_coarse_search_refines_around_its_best_quantile():
     assert len(coarse.profile) < len(full.profile) / 2
     assert (np.abs(coarse.profile.index - coarse.tau) < 0.026).sum() == 11
     assert (coarse.verdict == full.verdict).mean() > 0.99
+
+
+def test_exact_data_are_their_own_frontier():
+    x, y = awkward("linear", 0, 700, 3)
+    np.testing.assert_allclose(flp.sdea(x, y, tau=0.7).fitted, y[:, 0], rtol=1e-12)
 
 
 @pytest.mark.parametrize(("units", "inputs"), [(10_001, 2), (200_001, 1)])
