@@ -10,6 +10,7 @@ from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.data.limits import require_within
 from frontier_lp.errors import SolverError
 from frontier_lp.quantile.regression import Fit
+from frontier_lp.quantile.seeds import binding_pairs
 from frontier_lp.quantile.slopes import BoundedRegression
 from frontier_lp.quantile.statement import every_pair, state
 from frontier_lp.results import counted
@@ -20,6 +21,7 @@ MOST_SITES = 5_000
 MOST_SLOPES = 30_000
 MOST_INPUTS = 50
 
+_FEW_SITES = 100
 _NEIGHBOURS = 12  # the sites under each hyperplane from the start
 _ADDED = 4  # for each hyperplane, in each round
 _VIOLATED = 1e-8  # of a site's size
@@ -60,7 +62,11 @@ class LeastSquares:
 
     def _generate(self) -> _Solution:
         regression = self.regression
-        stated = _neighbours(regression.x)
+        if len(regression.x) <= _FEW_SITES or regression.on_a_line:
+            stated = _neighbours(regression.x)
+        else:
+            stated = np.zeros((len(regression.x),) * 2, np.bool_)
+            stated[binding_pairs(regression, self.beyond / (self.beyond + self.inside))] = True
         while True:
             j, k = np.nonzero(stated)
             solution = self._solve(j, k, "CLARABEL")

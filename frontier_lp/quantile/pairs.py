@@ -9,13 +9,14 @@ The loss is (1 - τ) a + τ b, and the frontier is the envelope of y - b. Only u
 the frontier appear as j, which keeps the interior-point method's dense system small.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from frontier_lp.arrays import Floats, Ints
 from frontier_lp.data.sample import typical_sizes
 from frontier_lp.quantile.regression import Regression
 from frontier_lp.solvers.blocks import BlockRows
-from frontier_lp.solvers.envelope import Reach
 
 _ENTRIES_PER_BLOCK = 200_000
 
@@ -31,53 +32,68 @@ class Pairs:
         self.sizes = regression.sizes[self.site] / self.unit
         self.weights = regression.weights[order] * self.unit
         self.stakes = self.weights * self.sizes
-        x = (regression.x / typical_sizes(regression.x))[self.site]
+        self._x_units = typical_sizes(regression.x)
+        x = (regression.x / self._x_units)[self.site]
         # Output prices sum to one, so the last is left out and the others are slopes like any.
         mix = regression.bases[self.site] / regression.direction / self.unit
         self._inputs = x.shape[1]
         self._features = np.hstack([x, mix[:, -1:] - mix[:, :-1]])
         self._last_output = self.y + mix[:, -1]
         self._conical = regression.rts == "crs"
-        # The natural size of each unit's variables: a, then its slopes.
-        spans = np.abs(x) + 0.1 * self.sizes[:, None]
+        # The natural size of each variable: a and the slopes of each unit, and then each b.
+        slopes = self.sizes[:, None] / (np.abs(x) + 0.1 * self.sizes[:, None]) / x.shape[1]
         shares = np.full((len(x), mix.shape[1] - 1), 1 / mix.shape[1])
-        self.scales = np.column_stack(
-            [self.sizes, self.sizes[:, None] / spans / x.shape[1], shares]
-        )
+        self.natural = np.append(np.column_stack([self.sizes, slopes, shares]), self.sizes)
+        self._width = 1 + self._features.shape[1]
 
-    def own_rows(self) -> BlockRows:
-        """The rows of one unit alone: its floor, and the limits on its plane."""
-        count, width = self.scales.shape
+    def costs(self, tau: float) -> Floats:
+        on_planes = np.zeros((len(self.y), self._width))
+        on_planes[:, 0] = (1 - tau) * self.weights
+        return np.append(on_planes, tau * self.weights)
+
+    def guess(self, tau: float) -> tuple[Floats, BlockRows]:
+        """Lower the units to the pilot, shifted to this quantile, and take their peers there."""
+        level = np.quantile(self.y / self.sizes, tau) * self.sizes
+        variables = np.append(self.natural[: -len(level)] / 2, np.maximum(self.y - level, 0))
+        envelope = Regression.envelope(self._regression, self.site_heights(variables))
+        highest = np.searchsorted(self.site, envelope.peers, side="right") - 1
+        units, places = np.nonzero(envelope.weights[self.site])
+        peers = self._rows(units, highest[self.site[units], places])
+        return variables, self._own_rows().merged(peers)[0]
+
+    def slope_rows(self, lowest: Floats, highest: Floats) -> BlockRows:
+        """Bounds on each input's slope, in the data's units."""
+        slopes = np.eye(self._width + 1)[1 : 1 + self._inputs]
+        limits = np.append(np.where(lowest > 0, lowest, -np.inf), -highest)
+        limits *= np.tile(self._x_units, 2) / self.unit
+        return self._for_each_unit(list(zip([*slopes, *-slopes], limits, strict=True)))
+
+    def _own_rows(self) -> BlockRows:
+        """Each unit's floor, and the limits that returns to scale and outputs put on its plane."""
+        variables = np.eye(self._width + 1)
         room = np.maximum(self.y - self._regression.floors[self.site] / self.unit, 0)
-        kinds = [(np.append(np.zeros(width), -1), -room)]
+        kinds: list[tuple[Floats, Floats | float]] = [(-variables[-1], -room)]
         if self._conical:
-            kinds.append(
-                (
-                    np.column_stack([np.ones(count), -self._features, np.zeros(count)]),
-                    -self._last_output,
-                )
-            )
-        if width > 1 + self._inputs:
-            prices = (np.arange(width + 1) > self._inputs) & (np.arange(width + 1) < width)
-            kinds.append((-1.0 * prices, -np.ones(count)))
-        units = np.tile(np.arange(count), len(kinds))
-        entries = np.vstack([np.broadcast_to(each, (count, width + 1)) for each, _ in kinds])
-        rows = BlockRows(count, units, units, entries, np.concatenate([rhs for _, rhs in kinds]))
-        return rows.take(np.flatnonzero(np.isfinite(rows.rhs)))
+            kinds.append((variables[0] - self._features @ variables[1:-1], -self._last_output))
+        if self._width > 1 + self._inputs:
+            kinds.append((-variables[1 + self._inputs : -1].sum(axis=0), -1.0))
+        return self._for_each_unit(kinds)
 
-    def rows(self, i: Ints, j: Ints) -> BlockRows:
+    def _for_each_unit(self, kinds: Sequence[tuple[Floats, Floats | float]]) -> BlockRows:
+        """A row of each kind, given as its entries and its least value, where that is finite."""
+        count = len(self.y)
+        units = np.tile(np.arange(count), len(kinds))
+        entries = np.vstack([np.broadcast_to(each, (count, self._width + 1)) for each, _ in kinds])
+        rhs = np.concatenate([np.broadcast_to(least, count) for _, least in kinds])
+        return BlockRows(count, units, units, entries, rhs).take(np.flatnonzero(np.isfinite(rhs)))
+
+    def _rows(self, i: Ints, j: Ints) -> BlockRows:
         """Unit j lies under the plane of unit i, which under constant returns meets the origin."""
         anchored = 0.0 if self._conical else 1.0
-        entries = np.ones((len(i), self.scales.shape[1] + 1))
+        entries = np.ones((len(i), self._width + 1))
         entries[:, 0], entries[:, 1:-1] = anchored, self._features[j] - anchored * self._features[i]
         rhs = self._last_output[j] - anchored * self._last_output[i]
         return BlockRows(len(self.y), i, j, entries, rhs)
-
-    def peer_rows(self, envelope: Reach) -> BlockRows:
-        """The rows that tie each unit to its site's peers in an envelope."""
-        highest = np.searchsorted(self.site, envelope.peers, side="right") - 1
-        units, places = np.nonzero(envelope.weights[self.site])
-        return self.rows(units, highest[self.site[units], places])
 
     def most_violated(self, variables: Floats, known: BlockRows, near: Floats) -> BlockRows:
         """For each plane, the row of the unit furthest above it, unless that row is `known`.
@@ -106,7 +122,7 @@ class Pairs:
             furthest[block] = slacks.argmin(axis=1)
             room[block] = slacks[np.arange(len(slacks)), furthest[block]]
         violated = np.flatnonzero((room < 0) & (lowered < near))
-        return self.rows(violated, peers[furthest[violated]])
+        return self._rows(violated, peers[furthest[violated]])
 
     def site_heights(self, variables: Floats) -> Floats:
         """The highest lowered unit at each site, no lower than the floor."""

@@ -1,7 +1,7 @@
 """One step of a primal-dual interior-point method, with Mehrotra's and Gondzio's corrections.
 
-The LP is: minimise cost @ u subject to rows @ u >= rhs and u >= 0. The caller owns the loop, so it
-can add rows between steps, and it certifies the answer.
+The problem is to minimise cost @ u + curvature @ u² / 2, subject to rows @ u >= rhs and u >= 0. The
+caller owns the loop, so it can add rows between steps, and it certifies the answer.
 """
 
 from typing import NamedTuple
@@ -50,13 +50,13 @@ class _Step(NamedTuple):
         )
 
 
-def advance(rows: BlockRows, cost: Floats, point: Point) -> Point:
+def advance(rows: BlockRows, cost: Floats, curvature: Floats, point: Point) -> Point:
     """Move towards the optimum. Raises `LinAlgError` once rounding leaves no direction."""
     values, prices, weights = point
     count, ratios = len(cost), prices / values
     short = rows.rhs + values[count:] - rows.matrix @ values[:count]
-    unpriced = cost - rows.transposed @ prices[count:] - prices[:count]
-    solve = rows.factorise(ratios[count:], ratios[:count])
+    unpriced = cost + curvature * values[:count] - rows.transposed @ prices[count:] - prices[:count]
+    solve = rows.factorise(ratios[count:], ratios[:count] + curvature)
 
     def newton(pull: Floats) -> _Step:
         """The step that ends all infeasibility and changes each product by `pull` × its value."""

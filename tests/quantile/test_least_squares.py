@@ -59,6 +59,17 @@ def test_generated_constraints_equal_all_of_them(kind):
     np.testing.assert_allclose(generated.fitted, whole.fitted, atol=1e-5 * y.max())
 
 
+@pytest.mark.parametrize("model", [{}, {"cost": True, "slopes": SLOPES}, {"rts": "crs"}])
+def test_the_forecast_of_binding_pairs_changes_nothing_and_leaves_few_rounds(model, monkeypatch):
+    x, y = ordinary(6, 120, 2)
+    solve, rounds = convex.solve, []
+    monkeypatch.setattr(convex, "solve", lambda *a, **k: rounds.append(1) or solve(*a, **k))
+    forecast = flp.convex_expectile(x, y, tau=0.8, **model)
+    assert len(rounds) <= 2
+    whole = flp.convex_expectile(x, y, tau=0.8, **model, solver="CLARABEL")
+    np.testing.assert_allclose(forecast.fitted, whole.fitted, rtol=1e-6)
+
+
 def test_stopping_with_constraints_breached_is_an_error(monkeypatch):
     monkeypatch.setattr(generation.LeastSquares, "_add_breached", lambda *arguments: False)
     with pytest.raises(flp.SolverError, match="could not be certified"):
