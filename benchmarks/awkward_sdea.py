@@ -1,6 +1,8 @@
 """Awkward samples through each of SDEA's fast methods, against the cvxpy statement on HiGHS.
 
-python benchmarks/awkward_sdea.py [--samples N] [--seed N]
+python benchmarks/awkward_sdea.py [--samples N] [--screenings N] [--seed N]
+
+Larger ones then go through `screen` and its review, which must give every unit a score.
 """
 
 import argparse
@@ -63,17 +65,38 @@ def outcomes(seed, number):
     return found
 
 
+def screening(seed, number):
+    rng, kind = np.random.default_rng([seed, number, 1]), KINDS[number % len(KINDS)]
+    shape = rng.integers(2**31), rng.choice([300, 700]), rng.integers(1, 4), rng.integers(1, 3)
+    x, y = awkward(kind, *shape) if kind in AWKWARD else over_twelve_orders(*shape)
+    if rng.random() < 0.4:
+        x, y = (np.ceil(each / each.mean(axis=0) * rng.choice([5, 10])) for each in (x, y))
+    model = {"cost": rng.random() < 0.3, "rts": rng.choice(["vrs", "vrs", "crs"])}
+    try:
+        review = flp.screen(x, y, taus=[0.7, 0.8, 0.9, 1], **model).review
+        outcome = "all scored" if (review["efficiency"] > 0).all() else "WRONG"
+    except flp.FrontierError as error:
+        outcome = str(error)[:50]
+    return [("screen", outcome, kind, number)]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--samples", type=int, default=4_000)
+    parser.add_argument("--screenings", type=int, default=400)
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
-    jobs = (delayed(outcomes)(options.seed, number) for number in range(options.samples))
+    jobs = [delayed(outcomes)(options.seed, number) for number in range(options.samples)]
+    jobs += [delayed(screening)(options.seed, number) for number in range(options.screenings)]
     found = [each for sample in Parallel(n_jobs=-1)(jobs) for each in sample]
     for (method, outcome), count in sorted(Counter(each[:2] for each in found).items()):
         cases = [each[2:] for each in found if each[:2] == (method, outcome)]
         kinds = dict(Counter(kind for kind, _ in cases))
-        details = "" if outcome == "equal" else f" {kinds}, first {[n for _, n in cases[:5]]}"
+        details = (
+            ""
+            if outcome in ("equal", "all scored")
+            else f" {kinds}, first {[n for _, n in cases[:5]]}"
+        )
         print(f"{method:8} {outcome}: {count:,}{details}")
     raise SystemExit(any(outcome == "WRONG" for _, outcome, *_ in found))
 

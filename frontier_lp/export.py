@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from io import BytesIO
+from math import inf
 from typing import Any
 
 import pandas as pd
@@ -54,9 +55,9 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> An
 
 
 def as_json(tables: Mapping[str, pd.DataFrame], summary: str) -> bytes:
-    """An object with the summary, and a list of records for each table. NaN becomes null."""
+    """An object with the summary, and the records of each table. What is not finite is null."""
     document: dict[str, Any] = {"summary": summary}
     for name, table in tables.items():
-        known = table.astype(object).where(table.notna(), None)
+        known = table.astype(object).where(table.notna() & ~table.isin([inf, -inf]), None)
         document[name] = known.rename(columns=str).to_dict("records")
     return json.dumps(document, ensure_ascii=False, indent=1, default=str).encode()

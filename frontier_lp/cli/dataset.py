@@ -73,7 +73,8 @@ class Dataset:
 
 def open_dataset(files: Files, numbers: Sequence[str], categories: Sequence[str] = ()) -> Dataset:
     text = [*categories, *([files.id] if files.id else [])]
-    table = load(files.file, numbers, text, files.sheet, files.decimal, files.encoding)
+    form = files.sheet, files.decimal, files.encoding
+    table = load(files.file, numbers, text, *form, spare_others=True)
     columns = list(dict.fromkeys(table.name(name) for name in [*numbers, *categories]))
     cells = table.frame[columns].replace("", np.nan)
     missing = cells.isna().to_numpy()

@@ -58,7 +58,9 @@ def _decoded(path: Path, content: bytes, encoding: str | None) -> str:
             return content.decode(encoding).removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
         raise DataError(f"Cannot read {path} with encoding='{encoding}': {error}.") from error
-    text = from_bytes(content, cp_isolation=_ENCODINGS).best()
+    # Bytes are hardly ever valid UTF-8 by chance, so it wins however odd its text looks.
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=float("inf"))
+    text = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if text is None:
         raise DataError(
             f"{path} is not text in UTF-8, UTF-16 or the Western Windows encoding. Name its "

@@ -23,6 +23,7 @@ from frontier_lp.errors import DataError
 
 # Codes that only look like numbers: 007, +4930123, or more digits than a float keeps.
 _CODE = re.compile(r"^ *(?:0\d+|\+\d{7,}|\d{16,}) *$", re.MULTILINE)
+_PLAIN = re.compile(r" *-?\d*(?:\.0|\.\d*[1-9])? *")
 _NAMES_LISTED = 30
 
 
@@ -74,8 +75,12 @@ def load(
     encoding: str | None,
     *,
     all_numbers: bool = False,
+    spare_others: bool = False,
 ) -> Table:
-    """Read a file whose columns `numbers` and `text` matter, or with `all_numbers` any may."""
+    """Read a file whose columns `numbers` and `text` matter, or with `all_numbers` any may.
+
+    With `spare_others`, another column stays as typed wherever reading it would respell a cell.
+    """
     require_choice("decimal", decimal, (None, ".", ","))
     content, wanted = read_bytes(path), [*numbers, *text]
     grid = _choose_sheet(grids_of(path, content, sheet, encoding), wanted)
@@ -92,10 +97,13 @@ def load(
     proven = {reading.mark for reading in readings.values() if reading.mark}
 
     values: dict[str, Floats] = {}
+    spared = set()
     for name, reading in readings.items():
         if name in required or reading.numeric:
             if mark := _mark(reading, cells[name], proven, grid.delimiter):
                 values[name] = reading.values[mark]
+                if spare_others and name not in required and _respelt(cells[name], proven):
+                    spared.add(name)
             elif name in required or all_numbers:
                 row = int(reading.doubtful.argmax())
                 raise DataError(
@@ -114,7 +122,7 @@ def load(
             raise cell_error(typed, unread, _NOT_A_NUMBER)
     columns = {
         name: _narrowed(values[name][~totals])
-        if name in values
+        if name in values and name not in spared
         else [cell.strip() for cell in compress(column, ~totals)]
         for name, column in cells.items()
     }
@@ -180,6 +188,12 @@ def _mark(
 
 def _is_code(cells: Sequence[str]) -> bool:
     return bool(_CODE.search("\n".join(cell for cell in cells if not isinstance(cell, Stored))))
+
+
+def _respelt(cells: Sequence[str], marks: set[Mark]) -> bool:
+    """Whether a cell such as 12E3, 1.10 or 5% would change. Decimal commas have to."""
+    stored = any(isinstance(cell, Stored) for cell in cells)
+    return not ("," in marks or stored or all(map(_PLAIN.fullmatch, cells)))
 
 
 def _narrowed(values: Floats) -> Any:

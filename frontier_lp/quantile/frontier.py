@@ -90,8 +90,10 @@ class Frontier:
         points[floored] = np.maximum(
             points[floored], shares * regression.points(regression.tops)[floored]
         )
-        moves = Moves.of(regression.x, points, 0.0, regression.direction)
-        corners = Technology(regression.x, points, regression.rts).spanning(moves, 0.0)
+        # A step is checked relative to its length, so each move starts well below its point.
+        rises = regression.sizes[:, None] * regression.direction
+        moves = Moves.of(regression.x, points - rises, 0.0, rises)
+        corners = Technology(regression.x, points, regression.rts).spanning(moves, 1.0)
         return Technology(regression.x[corners], points[corners], regression.rts)
 
 

@@ -155,7 +155,7 @@ def _with_suspects(result: "ScreenResult | GroupedScreening") -> str:
         f"{unit_name(flagged.index, row)}{group}: {reason}"
         for row, (reason, group) in enumerate(zip(flagged["reason"], groups, strict=True))
     ]
-    gross = int(result.gross.sum())
+    gross = int((flagged["verdict"] == "gross").sum())
     paragraphs = [lead.split("\n")[0] + listing(lines[:gross])]
     if others := listing(lines[gross:], most=5):
         paragraphs.append(f"Not gross, but worth a look on a second opinion:{others}")

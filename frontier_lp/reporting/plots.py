@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+import frontier_lp as flp
 from frontier_lp.arrays import Floats
 from frontier_lp.comparison.methods import TITLES
 from frontier_lp.data.sample import require_choice
@@ -22,7 +23,7 @@ from frontier_lp.reporting.style import (
     fit_scales,
     literal,
 )
-from frontier_lp.reporting.view import Fitted, View, view_of
+from frontier_lp.reporting.view import Fitted, View, require_result, view_of
 
 if TYPE_CHECKING:
     from frontier_lp.comparison.result import Comparison
@@ -81,6 +82,7 @@ def frontier_slice(result: Fitted, column: str, ax: Axes | None = None) -> Axes:
 
 def profile(result: "ScreenResult", ax: Axes | None = None) -> Axes:
     """The likelihood at each τ, and the τ that was chosen."""
+    require_result(result, flp.ScreenResult, "screen")
     ax = axes(ax, "τ, the share of units inside the frontier", "log-likelihood")
     ax.plot(result.profile["likelihood"], color=BLUE, marker="o", markersize=2.5, linewidth=1)
     ax.axvline(
@@ -92,6 +94,7 @@ def profile(result: "ScreenResult", ax: Axes | None = None) -> Axes:
 
 def influence(result: "InfluenceResult", ax: Axes | None = None, *, top: int = 15) -> Axes:
     """The units whose removal moves the others' scores most."""
+    require_result(result, flp.InfluenceResult, "wilson_influence")
     ax = axes(
         ax, "Wilson's δ: the mean change in the other scores", result.delta.index.name or "unit"
     )
@@ -124,6 +127,7 @@ def efficiency_density(results: Any, ax: Axes | None = None) -> Axes:
 
 def error_density(result: "SfaResult", ax: Axes | None = None) -> Axes:
     """The fitted density of the composed error, over a histogram of the residuals."""
+    require_result(result, flp.SfaResult, "sfa")
     ax = axes(ax, f"residual of {result.model.formula.partition('~')[0]}", "density")
     residuals = result.residuals.dropna()
     bins = int(np.clip(np.sqrt(len(residuals)) * 1.5, 8, 80))
@@ -136,6 +140,7 @@ def error_density(result: "SfaResult", ax: Axes | None = None) -> Axes:
 
 def skew(result: "SfaResult", ax: Axes | None = None, *, determinant: str | None = None) -> Axes:
     """The noise's shape α against one of its determinants, by default the first."""
+    require_result(result, flp.SfaResult, "sfa")
     determinants = result.determinants["alpha"]
     if determinants.shape[1] == 0:
         raise DataError(
@@ -151,6 +156,7 @@ def skew(result: "SfaResult", ax: Axes | None = None, *, determinant: str | None
 
 def agreement(result: "Comparison", first: str, second: str, ax: Axes | None = None) -> Axes:
     """Each unit's efficiency by one method against that by another."""
+    require_result(result, flp.Comparison, "compare")
     for method in (first, second):
         require_choice("method", method, list(result.efficiency))
     ax = axes(ax, f"efficiency by {TITLES[first]}", f"efficiency by {TITLES[second]}")

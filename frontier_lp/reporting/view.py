@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from types import UnionType
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ from frontier_lp.arrays import Floats
 from frontier_lp.data.columns import Columns
 from frontier_lp.data.sample import Sample
 from frontier_lp.envelopment.dea import DeaResult
+from frontier_lp.errors import DataError
 from frontier_lp.quantile.frontier import FrontierFit, placement
 from frontier_lp.screening.result import ScreenResult
 
@@ -33,7 +35,13 @@ class View:
         return len(self.sample.y.names) == 1 and self.scaled is self.sample.y
 
 
+def require_result(result: object, kind: type | UnionType, sources: str) -> None:
+    if not isinstance(result, kind):
+        raise DataError(f"This plot takes a result of {sources}, not a {type(result).__name__}.")
+
+
 def view_of(result: Fitted) -> View:
+    require_result(result, Fitted, "dea, sdea, screen, cnls or convex_expectile")
     efficiency = np.asarray(result.efficiency)
     inside, beyond = placement(efficiency)
     verdicts = np.select([beyond, inside], ["beyond", "inside"], "frontier")

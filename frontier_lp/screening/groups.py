@@ -28,12 +28,20 @@ class GroupedScreening(Result):
     _rows: dict[Hashable, Ints]
 
     @property
+    def verdict(self) -> "pd.Series[str]":
+        return self.to_frame()["verdict"]
+
+    @property
+    def efficiency(self) -> "pd.Series[float]":
+        return self.to_frame()["efficiency"]
+
+    @property
     def gross(self) -> "pd.Series[bool]":
-        return (self.to_frame()["verdict"] == "gross").rename("gross")
+        return (self.verdict == "gross").rename("gross")
 
     @property
     def outliers(self) -> "pd.Series[bool]":
-        return self.to_frame()["verdict"].isin(["beyond", "gross"]).rename("outlier")
+        return self.verdict.isin(["beyond", "gross"]).rename("outlier")
 
     @property
     def notes(self) -> "pd.Series[str]":
@@ -57,7 +65,7 @@ class GroupedScreening(Result):
         groups = np.repeat(self.overview.index, self.overview["n_units"])
         table.insert(0, "group", groups)
         return table.iloc[
-            np.lexsort([table["rank"], ~table["flagged"], table["verdict"] != "gross"])
+            np.lexsort([table["rank"], table["verdict"] != "gross", ~table["flagged"]])
         ]
 
     def to_frame(self) -> pd.DataFrame:
@@ -73,17 +81,17 @@ class GroupedScreening(Result):
         }
 
     def summary(self) -> str:
-        by, counts = self.groups.name, self.overview["n_gross"]
-        lead = (
-            f"{counted(counts.sum(), 'gross outlier') if counts.any() else 'No gross error'} among "
-            f"{counted(self.overview['n_units'].sum(), 'unit')}, with each of "
-            f"{counted(len(counts), 'group')} by {by} screened on its own."
-        )
+        by = self.groups.name
         lines = [
             f"{by} {group}, {line}"
             for group, result in self.results.items()
             for line in result.gross_lines()
         ]
+        lead = (
+            f"{counted(len(lines), 'gross outlier') if lines else 'No gross error'} to check among "
+            f"{counted(self.overview['n_units'].sum(), 'unit')}, with each of "
+            f"{counted(len(self.results), 'group')} by {by} screened on its own."
+        )
         paragraphs = [lead + listing(lines)]
         if small := [str(group) for group in self._rows if group not in self.results]:
             paragraphs.append(f"Not screened, with under {MIN_UNITS} units:{listing(small)}")

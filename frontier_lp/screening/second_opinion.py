@@ -39,15 +39,22 @@ def second_opinion(
     beyond = standardised(pilot, side)
     far_inside = standardised(pilot, -side) / _LONG_TAIL
     odd, odd_column, odd_ratio = _odd_inputs(sample, pilot)
+    # An input is blamed for a unit's place only if its expected value is a possible one.
+    x = sample.x.values
+    expected = x[np.arange(len(x)), odd_column] / odd_ratio
+    mendable = (x.min(axis=0)[odd_column] / 2 <= expected) & (
+        expected <= 2 * x.max(axis=0)[odd_column]
+    )
     lone = np.where(np.isnan(alone), beyond / _LONE_DISTANCE, alone / _LONE_SUPER_EFFICIENCY)
     concern = np.max([beyond, far_inside, odd, np.minimum(lone, 1.01) * (lone > 1)], axis=0)
-    flagged = (scoring.gross | (np.max([far_inside, odd, lone], axis=0) > 1)) & ~scoring.kept
+    checked = scoring.kept | scoring.excluded
+    flagged = (scoring.gross | (np.max([far_inside, odd, lone], axis=0) > 1)) & ~checked
 
     def reason(row: int) -> str:
         clauses = []
         # A wrong output makes every input look odd, though less odd than itself.
         rivals = (1, beyond[row] / _LONG_TAIL, far_inside[row])
-        blamed = len(sample.x.names) > 1 and odd[row] > max(rivals)
+        blamed = len(sample.x.names) > 1 and odd[row] > max(rivals) and mendable[row]
         if scoring.gross[row]:
             place = against_frontier(sample, settings.cost, scoring.efficiency[row])
             clauses.append(place + " (extended along the trend)" * bool(scoring.extended[row]))
@@ -67,7 +74,7 @@ def second_opinion(
             clauses.append(f"moves {counted(int(moved[row]), 'score')}")
         return "; ".join(clauses)
 
-    order = np.lexsort([-concern, ~flagged, ~scoring.gross])
+    order = np.lexsort([-concern, ~scoring.gross, ~flagged])
     partial = solve_order_m(Model(orientation, "fdh"), units, _ORDER_M, order[:_MOST_BY_ORDER_M])
     table = {
         "verdict": scoring.verdicts,

@@ -38,6 +38,12 @@ def summarise(sample: Sample, settings: Settings, search: Search, scoring: Scori
         f"Those inside or on it have a median efficiency of {np.median(efficiency[within]):.0%}.",
         f"The {settings.rule} rule chose τ = {search.tau:g}, the share of units to leave inside.",
     ]
+    if scoring.excluded.any() or scoring.kept.any():
+        paragraphs.insert(
+            1,
+            f"Units that you have checked: {scoring.excluded.sum():,} excluded from the fit but "
+            f"still scored, and {scoring.kept.sum():,} kept within the frontier.",
+        )
     noise = []
     if count["beyond"] > _NOISY_SHARE * len(sample):
         noise.append(f"{count['beyond'] / len(sample):.0%} of the units lie beyond the frontier")
@@ -62,7 +68,7 @@ def summarise(sample: Sample, settings: Settings, search: Search, scoring: Scori
 
 
 def gross_lines(sample: Sample, settings: Settings, scoring: Scoring) -> list[str]:
-    gross = np.flatnonzero(scoring.gross)
+    gross = np.flatnonzero(scoring.gross & ~scoring.excluded)
     return [
         f"{unit_name(sample.index, row)}: "
         + against_frontier(sample, settings.cost, scoring.efficiency[row])
@@ -77,7 +83,8 @@ def listing(items: Sequence[str], most: int = 10) -> str:
 
 
 def _gross(sample: Sample, settings: Settings, scoring: Scoring) -> str:
-    lines, units = gross_lines(sample, settings, scoring), counted(len(sample), "unit")
+    lines = gross_lines(sample, settings, scoring)
+    units = counted(int((~scoring.excluded).sum()), "unit")
     if not lines:
         return (
             f"No gross error among {units}: none is further out than this sample's noise explains."

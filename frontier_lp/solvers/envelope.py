@@ -325,6 +325,8 @@ class _Batch:
         if reach.failed.any():
             reach = self._pivot(reach.bases)
         if reach.failed.any():
+            reach = self._pivot(np.full_like(reach.bases, STEP))
+        if reach.failed.any():
             raise SolverError(
                 "An envelopment LP has no answer that passes its check. The data may have "
                 "columns that are almost, but not exactly, copies of each other."

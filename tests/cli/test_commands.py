@@ -214,3 +214,10 @@ def test_heavy_libraries_wait_until_they_are_needed(code, absent):
     script = f"{code}; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not set(absent.split()) & set(loaded)
+
+
+def test_columns_that_are_not_used_keep_their_spelling(run, tmp_path):
+    typed = {"code": "12E3", "version": "1.10", "change": "(12)", "share": "12%"}
+    done = run("screen", saved(tmp_path, TABLE.assign(**typed)), *MODEL)
+    written = pd.read_csv(done.folder / "without_gross.csv", dtype=str)
+    assert written[list(typed)].drop_duplicates().to_dict("records") == [typed]

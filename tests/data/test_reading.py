@@ -190,3 +190,10 @@ def test_unreadable_files_are_named(tmp_path, monkeypatch):
     monkeypatch.setattr(grid, "MOST_BYTES", 10)
     with pytest.raises(flp.DataError, match="limit is 10"):
         read(tmp_path / "a.csv", text([NAMES, *ROWS]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_a_column_of_euro_amounts(tmp_path, encoding):
+    rows = "".join(f"{row},€{row}.5\n" for row in range(1, 120))
+    (path := tmp_path / "prices.csv").write_text(f"land,price\n{rows}", encoding)
+    assert flp.read_table(path)["price"].tolist() == [row + 0.5 for row in range(1, 120)]

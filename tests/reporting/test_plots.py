@@ -50,3 +50,9 @@ def test_a_density_of_bounded_efficiencies_keeps_its_mass(ax):
 def test_dollar_signs_are_not_mathematics(ax):
     flp.plots.frontier(flp.dea(X, Y.rename(r"$\cost_$")), ax)
     assert render(ax.figure).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("plot", ["frontier", "profile", "influence", "error_density", "skew"])
+def test_a_plot_says_which_results_it_takes(ax, plot):
+    with pytest.raises(flp.DataError, match="takes a result of"):
+        getattr(flp.plots, plot)(flp.order_m(X, Y), ax)

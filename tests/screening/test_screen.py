@@ -7,7 +7,7 @@ from scipy.stats import halfnorm
 
 import frontier_lp as flp
 from tests.samples import AWKWARD, awkward, ordinary
-from tests.shared import real_data
+from tests.shared import ROOT, real_data
 
 RICE = ["AREA", "LABOR", "NPK"]
 
@@ -217,3 +217,24 @@ def test_a_long_review_gives_order_m_to_its_first_units(monkeypatch):
     given = flp.screen(data.x, data.y).review["order_m"]
     np.testing.assert_allclose(given[:7], flp.order_m(data.x, data.y).efficiency[given.index[:7]])
     assert given[7:].isna().all()
+
+
+@pytest.mark.parametrize("cost", [False, True])
+def test_whole_numbers_with_several_outputs(cost):
+    rng = np.random.default_rng(0)
+    x = rng.integers(1, 11, (300, 2))
+    y = np.ceil(x.sum(axis=1)[:, None] * rng.uniform(0.5, 1, (300, 2)))
+    result = flp.screen(x, y, cost=cost, taus=[0.8, 0.9, 1])
+    assert result.efficiency.between(0.4, 2).all()
+
+
+def test_checked_units_are_not_listed_again_and_a_sound_input_is_not_blamed():
+    farms = flp.read_table(ROOT / "examples" / "farms.csv", id="farm")
+    south = farms[farms.region == "South"]
+    reason = flp.screen(south[["land", "labour"]], south.milk).review.reason["F084"]
+    assert "milk is" in reason
+    assert "labour" not in reason
+    result = flp.screen(farms[["land", "labour"]], farms.milk, exclude=["F084", "F103"])
+    assert "F084" not in result.summary()
+    assert "2 excluded" in result.summary()
+    assert result.review.query("flagged").index.tolist()[:2] == ["F017", "F042"]
