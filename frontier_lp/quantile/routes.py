@@ -1,10 +1,12 @@
-"""Which method fits a regression. Each one ends in the same certificate."""
+"""Which method fits a regression. Where its answer is not certified, the other one tries."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
 from frontier_lp.data.limits import require_within
 from frontier_lp.data.sample import Sample
+from frontier_lp.errors import SolverError
 from frontier_lp.quantile.regression import Fit, Regression
 from frontier_lp.quantile.walk import Walk
 
@@ -30,28 +32,36 @@ def fitter(regression: Regression, solver: str | None) -> Callable[[float], Fit]
         from frontier_lp.quantile.statement import fit_quantile
 
         return lambda tau: fit_quantile(regression, tau, solver)
-    if len(regression.x) <= (_WALK_ON_A_LINE if regression.on_a_line else _WALK):
-        return Walk(regression).fit
-    attempt, walk = _large_sample_method(regression), cache(lambda: Walk(regression))
-    dea = regression.envelope(regression.tops)
+    methods = [cache(lambda: Walk(regression).fit), cache(lambda: _large_sample_method(regression))]
+    if len(regression.x) > (_WALK_ON_A_LINE if regression.on_a_line else _WALK):
+        methods.reverse()
 
     def fit(tau: float) -> Fit:
-        # DEA is the answer at τ = 1, and at every τ if it passes through all the units.
-        if (enveloped := regression.certify(dea, tau, 0.0)).certified:
-            return enveloped
-        found = attempt(tau)
-        return found if found is not None and found.certified else walk().fit(tau)
+        for method in methods:
+            with suppress(SolverError):
+                if (found := method()(tau)) is not None and found.certified:
+                    return found
+        raise SolverError(
+            f"The frontier at τ = {tau:g} could not be certified as optimal. "
+            "Look for values many orders of magnitude from the rest of their column."
+        )
 
     return fit
 
 
 def _large_sample_method(regression: Regression) -> Callable[[float], Fit | None]:
-    if regression.on_a_line:
-        from frontier_lp.quantile.knots import Knots
-
-        return Knots(regression).fit
     from frontier_lp.quantile.barrier import Barrier
+    from frontier_lp.quantile.knots import Knots
 
-    what = "units for a quantile frontier with several inputs or outputs"
-    require_within(what, len(regression.site), MOST_UNITS_OFF_A_LINE, _SPLIT)
-    return Barrier(regression).fit
+    if not regression.on_a_line:
+        what = "units for a quantile frontier with several inputs or outputs"
+        require_within(what, len(regression.site), MOST_UNITS_OFF_A_LINE, _SPLIT)
+    method = Knots(regression) if regression.on_a_line else Barrier(regression)
+    dea = regression.envelope(regression.tops)
+
+    def fit(tau: float) -> Fit | None:
+        # DEA is the answer at τ = 1, and at every τ if it passes through all the units.
+        enveloped = regression.certify(dea, tau, 0.0)
+        return enveloped if enveloped.certified else method.fit(tau)
+
+    return fit

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from frontier_lp.errors import SolverError
 from frontier_lp.quantile.master import Master
 from frontier_lp.quantile.regression import Fit, Regression
 from frontier_lp.solvers.envelope import Reach
@@ -19,19 +18,16 @@ class Walk:
         self._master = Master(regression)
         self._reach: Reach | None = None
 
-    def fit(self, tau: float) -> Fit:
+    def fit(self, tau: float) -> Fit | None:
+        """The certified fit, or None."""
         self._master.set_quantile(tau)
         fit = self._converge(tau)
         if fit is None:
             # Hot starts can go wrong without saying so.
             self._master.start_afresh()
             fit = self._converge(tau)
-        if fit is None:
-            raise SolverError(
-                f"The frontier at τ = {tau:g} could not be certified as optimal. "
-                "Look for values many orders of magnitude from the rest of their column."
-            )
-        self._master.drop_idle_cuts()
+        if fit is not None:
+            self._master.drop_idle_cuts()
         return fit
 
     def _converge(self, tau: float) -> Fit | None:

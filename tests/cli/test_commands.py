@@ -221,3 +221,12 @@ def test_columns_that_are_not_used_keep_their_spelling(run, tmp_path):
     done = run("screen", saved(tmp_path, TABLE.assign(**typed)), *MODEL)
     written = pd.read_csv(done.folder / "without_gross.csv", dtype=str)
     assert written[list(typed)].drop_duplicates().to_dict("records") == [typed]
+
+
+def test_ctrl_c_ends_quietly_and_writes_nothing(run, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("frontier_lp.reporting.page.Page.html", interrupted)
+    done = run("screen", FARMS, *MODEL)
+    assert (done.code, done.err, done.folder.exists()) == (130, "", False)

@@ -88,3 +88,9 @@ def test_exact_data_are_their_own_frontier():
 def test_a_sample_past_the_limit_is_refused(units, inputs):
     with pytest.raises(flp.DataError, match=f"the limit is {units - 1:,}"):
         flp.sdea(*ordinary(0, units, inputs), tau=0.9)
+
+
+def test_a_small_sample_that_defeats_the_simplex_path_is_still_fitted():
+    x, y = over_twelve_orders(2101793994, 15, 2)
+    expected = flp.sdea(x, y, tau=0.1, cost=True, solver="HIGHS").objective
+    assert flp.sdea(x, y, tau=0.1, cost=True).objective == pytest.approx(expected, rel=1e-6)

@@ -141,6 +141,7 @@ def test_a_wrong_hot_start_is_caught_and_solved_again(monkeypatch):
     x, y = ordinary(5)
     expected = flp.sdea(x, y, tau=0.8).objective
     honest = Master.solve
+    monkeypatch.setattr("frontier_lp.quantile.barrier.Barrier.fit", lambda *_: None)
     monkeypatch.setattr(Master, "solve", lambda self: honest(self) * 0.9)
     with pytest.raises(flp.SolverError, match="could not be certified"):
         flp.sdea(x, y, tau=0.8)
