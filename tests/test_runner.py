@@ -160,3 +160,13 @@ def test_a_scheduler_needs_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(flp.FrontierError, match="`dask` extra"):
         flp.Runner(scheduler="unused").map(draw, TASKS, "Draws")
+
+
+def test_the_bootstrap_and_grouped_screening_run_on_dask(scheduler):
+    data, groups = flp.simulate(40, seed=0), np.arange(40) % 2
+    for method, options in [
+        (flp.bootstrap, {"draws": 60}),
+        (flp.screen_groups, {"groups": groups}),
+    ]:
+        local = method(data.x, data.y, **options).to_frame()
+        assert method(data.x, data.y, **options, scheduler=scheduler).to_frame().equals(local)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from frontier_lp.cli.options import Files, Inputs, Jobs, Outputs, Solver
+from frontier_lp.cli.options import Files, Inputs, Jobs, Outputs, Scheduler, Solver
 from frontier_lp.errors import DataError
 
 if TYPE_CHECKING:
@@ -64,6 +64,7 @@ def dea(
     seed: Annotated[int, Option(min=0, help="The bootstrap's seed.")] = 0,
     solver: Solver = None,
     jobs: Jobs = 1,
+    scheduler: Scheduler = None,
 ) -> None:
     """Score every unit by DEA, with measures of outliers."""
     from dataclasses import replace
@@ -130,7 +131,16 @@ def dea(
         measures.add_data_cloud(flp.data_cloud(x, y, max_deleted=data_cloud))
     if bootstrap is not None:
         settings["seed"] = seed
-        drawn = flp.bootstrap(x, y, **model, draws=bootstrap, seed=seed, n_jobs=jobs, progress=True)
+        drawn = flp.bootstrap(
+            x,
+            y,
+            **model,
+            draws=bootstrap,
+            seed=seed,
+            n_jobs=jobs,
+            scheduler=scheduler,
+            progress=True,
+        )
         measures.add_bootstrap(drawn)
 
     page = replace(dea_page(result, moved), finding="\n\n".join(measures.findings))

@@ -25,6 +25,9 @@ Solver: TypeAlias = Annotated[
     str | None, Option(metavar="NAME", help="A cvxpy solver to use in place of the fast path.")
 ]
 Jobs: TypeAlias = Annotated[int, Option(help="Workers for repeated work; -1 for one on each core.")]
+Scheduler: TypeAlias = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler to do the repeated work on.")
+]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import frontier_lp as flp
-from frontier_lp.cli.options import Jobs
+from frontier_lp.cli.options import Jobs, Scheduler
 from frontier_lp.cli.terminal import show
 
 
@@ -35,9 +35,7 @@ def reproduce(
     ] = 20_000,
     seed: Annotated[int, Option(help="Fixes every random draw.")] = 0,
     jobs: Jobs = -1,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run the simulations on.")
-    ] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Redraw a paper's figures and tables, and run its simulations."""
     result = flp.reproduce(

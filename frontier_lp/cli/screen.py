@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from frontier_lp.cli.options import Cost, Files, Inputs, Jobs, Outputs, Solver, listed
+from frontier_lp.cli.options import Cost, Files, Inputs, Jobs, Outputs, Scheduler, Solver, listed
 from frontier_lp.errors import DataError
 
 
@@ -34,6 +34,7 @@ def screen(
     ] = None,
     solver: Solver = None,
     jobs: Jobs = 1,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find the records that distort the frontier, and score every unit."""
     import frontier_lp as flp
@@ -50,7 +51,9 @@ def screen(
     result: flp.ScreenResult | flp.GroupedScreening
     if by:
         groups = dataset.select([by]).iloc[:, 0]
-        result = flp.screen_groups(x, y, groups, **settings, **checked, n_jobs=jobs, progress=True)
+        result = flp.screen_groups(
+            x, y, groups, **settings, **checked, n_jobs=jobs, scheduler=scheduler, progress=True
+        )
     else:
         result = flp.screen(x, y, **settings, **checked, progress=True)
 

@@ -76,6 +76,7 @@ def bootstrap(
     level: float = 0.95,
     seed: int | None = 0,
     n_jobs: int = 1,
+    scheduler: str | None = None,
     progress: bool = False,
 ) -> BootstrapResult:
     """Correct DEA for its upward bias, assuming that efficiency is unrelated to size and mix."""
@@ -93,7 +94,9 @@ def bootstrap(
     tasks = [seeds[start : start + size] for start in range(0, draws, size)]
     replicate = partial(_replicate, model, units.x, units.y, distances, bandwidth)
     errors = np.vstack(
-        Runner(n_jobs, progress=progress).map(replicate, tasks, "Bootstrap", threads=True)
+        Runner(n_jobs, scheduler, progress=progress).map(
+            replicate, tasks, "Bootstrap", threads=True
+        )
     )
     # Each pseudo-frontier lies inside the estimated one, as that lies inside the true one.
     corrected = distances + errors.mean(axis=0)

@@ -110,6 +110,7 @@ def screen_groups(
     keep: Iterable[Hashable] = (),
     exclude: Iterable[Hashable] = (),
     n_jobs: int = 1,
+    scheduler: str | None = None,
     progress: bool = False,
     **options: Any,
 ) -> GroupedScreening:
@@ -131,7 +132,7 @@ def screen_groups(
         raise DataError(
             f"Too few units: no group by {labels.name} has the {MIN_UNITS} that screening needs."
         )
-    runner = Runner(n_jobs, progress=progress)
+    runner = Runner(n_jobs, scheduler, progress=progress)
     results = runner.map(partial(_screen_group, options), list(tasks.values()), "Screening groups")
     return GroupedScreening(labels, dict(zip(tasks, results, strict=True)), rows)
 
