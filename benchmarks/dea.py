@@ -14,7 +14,7 @@ import deapack
 import highspy
 import numpy as np
 import pandas as pd
-from sfa import timed
+from timing import timed
 
 import frontier_lp as flp
 

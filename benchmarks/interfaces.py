@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sdea import timed
+from timing import wall_timed
 
 import frontier_lp as flp
 
@@ -34,7 +34,7 @@ def run(*arguments):
 def print_row(name, jobs):
     def cell(job):
         try:
-            return f"{timed(job)[0]:14.3f}"
+            return f"{wall_timed(job)[0]:14.3f}"
         except flp.DataError:
             return f"{'refused':>14}"
 
@@ -48,8 +48,8 @@ def print_header():
 def start(folder, _):
     columns = ["--inputs", "land,labour", "--outputs", "milk", "--id", "farm"]
     example = partial(run, "screen", EXAMPLE, *columns, "--out", folder / "out")
-    print(f"--help: {timed(partial(run, '--help'), 5)[0]:.2f} s (target 0.3)")
-    print(f"the README's example: {timed(example, 5)[0]:.2f} s (target 3)")
+    print(f"--help: {wall_timed(partial(run, '--help'), 5)[0]:.2f} s (target 0.3)")
+    print(f"the README's example: {wall_timed(example, 5)[0]:.2f} s (target 3)")
 
 
 def commands(folder, tables):

@@ -7,7 +7,7 @@ import argparse
 from functools import partial
 
 import numpy as np
-from sfa import timed
+from timing import timed
 
 import frontier_lp as flp
 

@@ -7,7 +7,6 @@ import argparse
 import contextlib
 import io
 import resource
-import time
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +16,7 @@ import pandas as pd
 from pystoned import CQER
 from pystoned.constant import OPT_LOCAL
 from scipy import sparse
+from timing import wall_timed
 
 import frontier_lp as flp
 
@@ -25,15 +25,6 @@ REAL = {
     "dairyspain": (["COWS", "LAND", "LABOR", "FEED"], "MILK", False, 60),
     "banks07_full": (["Y1", "Y2"], "TC", True, 300),
 }
-
-
-def timed(job, repeats=1):
-    seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = job()
-        seconds.append(time.perf_counter() - start)
-    return np.median(seconds), result
 
 
 def simulated(n, inputs, seed):
@@ -73,11 +64,11 @@ def by_pystoned(x, y):
 def path(options):
     for inputs, afriat_target in [(1, 1_000), (3, 300)]:
         x, y = simulated(200, inputs, options.seed)
-        ours, found = timed(partial(flp.sdea_path, x, y), 5)
+        ours, found = wall_timed(partial(flp.sdea_path, x, y), 5)
         print(f"{QUANTILES} quantiles, n = 200, inputs: {inputs}: {ours:.3f} s")
         peers = [("pyStoNED", by_pystoned, 1_000), ("the Afriat LP", afriat, afriat_target)]
         for name, peer, target in peers:
-            theirs, objective = timed(partial(peer, x, y))
+            theirs, objective = wall_timed(partial(peer, x, y))
             np.testing.assert_allclose(found.at(TAU).objective, objective, rtol=1e-6)
             ratio = QUANTILES * theirs / ours
             print(f"  {name}, one quantile {theirs:.2f} s: {ratio:,.0f} times (target {target:,})")
@@ -90,14 +81,14 @@ def real_samples(folder):
 
 
 def screen(options):
-    five = 5 * timed(partial(afriat, *simulated(200, 3, options.seed)))[0]
+    five = 5 * wall_timed(partial(afriat, *simulated(200, 3, options.seed)))[0]
     cases = [
         ("n = 1,000, three inputs", *simulated(1_000, 3, options.seed), False, five),
         ("n = 20,000, one input", *simulated(20_000, 1, options.seed), False, 30),
         *real_samples(options.data),
     ]
     for name, x, y, cost, target in cases:
-        seconds, found = timed(partial(flp.screen, x, y, cost=cost))
+        seconds, found = wall_timed(partial(flp.screen, x, y, cost=cost))
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         print(
             f"screen, {name}: {seconds:.1f} s (target {target:.0f}), gap {found.gap:.0e}, "

@@ -4,13 +4,13 @@ python benchmarks/sfa.py FOLDER_OF_REAL_DATA
 """
 
 import argparse
-import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from pysfa.SFA import SFA
+from timing import timed
 
 import frontier_lp as flp
 
@@ -27,16 +27,6 @@ PRODUCTION = {
     "riceProdPhil": ("PROD", ["AREA", "LABOR", "NPK"]),
     "dairyspain": ("MILK", ["COWS", "LAND", "LABOR", "FEED"]),
 }
-
-
-def timed(job, repeats):
-    """The median CPU time of `job`, and its result."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = job()
-        seconds.append(time.process_time() - start)
-    return np.median(seconds), result
 
 
 def banks(read):

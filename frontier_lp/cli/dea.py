@@ -143,7 +143,8 @@ def dea(
         )
         measures.add_bootstrap(drawn)
 
-    page = replace(dea_page(result, moved), finding="\n\n".join(measures.findings))
+    page = dea_page(result, moved)
+    page = replace(page, finding="\n\n".join([page.finding, *measures.findings]))
     sources = [Path(reference)] if reference else []
     deliver(
         "dea", dataset, page, measures.units, measures.tables, settings=settings, also_read=sources

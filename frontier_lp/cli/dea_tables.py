@@ -17,7 +17,7 @@ class Measures:
         names = [f"frontier_{name}" for name in frontier] if frontier.shape[1] > 1 else ["frontier"]
         self.units = pd.DataFrame({"verdict": view.verdicts}, frontier.index)
         self.tables = result.tables() if details else {}
-        self.findings = [result.summary()]
+        self.findings: list[str] = []
         self._add(efficiency=result.efficiency, score=result.score)
         self.units[names] = frontier.to_numpy()
         self._add(note=result.status.replace("optimal", ""))
@@ -41,7 +41,6 @@ class Measures:
         self._add(delta=result.delta, n_affected=result.n_affected)
         if self.tables:
             self.tables["changes"] = result.tables()["changes"]
-        self.findings.append(result.summary())
         return result
 
     def add_removal(self, name: str, result: flp.RemovalResult) -> None:

@@ -97,13 +97,10 @@ def load(
     proven = {reading.mark for reading in readings.values() if reading.mark}
 
     values: dict[str, Floats] = {}
-    spared = set()
     for name, reading in readings.items():
         if name in required or reading.numeric:
             if mark := _mark(reading, cells[name], proven, grid.delimiter):
                 values[name] = reading.values[mark]
-                if spare_others and name not in required and _respelt(cells[name], proven):
-                    spared.add(name)
             elif name in required or all_numbers:
                 row = int(reading.doubtful.argmax())
                 raise DataError(
@@ -120,6 +117,8 @@ def load(
         if (unread := unread & ~totals[:, None]).any():
             typed = pd.DataFrame([cells[name] for name in required], required, rows).T
             raise cell_error(typed, unread, _NOT_A_NUMBER)
+    others = values.keys() - required if spare_others else ()
+    spared = {name for name in others if _respelt(cells[name], proven)}
     columns = {
         name: _narrowed(values[name][~totals])
         if name in values and name not in spared

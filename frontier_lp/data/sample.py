@@ -26,6 +26,10 @@ class Sample:
     def index(self) -> pd.Index:
         return self.x.index
 
+    @property
+    def n_variables(self) -> int:
+        return len(self.x.names) + len(self.y.names)
+
     def take(self, rows: Ints | Bools) -> "Sample":
         return Sample(self.x.take(rows), self.y.take(rows))
 

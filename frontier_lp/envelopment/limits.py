@@ -14,7 +14,7 @@ _SPLIT = "Split the sample into groups of comparable units."
 
 
 def require_scorable(sample: Sample) -> None:
-    variables = _variables(sample)
+    variables = sample.n_variables
     require_within(
         "inputs and outputs for the DEA family",
         variables,
@@ -39,7 +39,7 @@ def require_statable(sample: Sample) -> None:
 
 
 def require_influence(sample: Sample) -> None:
-    variables = _variables(sample)
+    variables = sample.n_variables
     require_within(
         f"units for Wilson's influence with {variables} variables",
         len(sample),
@@ -64,7 +64,3 @@ def require_draws(sample: Sample, draws: int) -> None:
         MOST_DRAWN_SCORES // len(sample),
         "Each is a whole DEA, and its scores are kept. Ask for fewer.",
     )
-
-
-def _variables(sample: Sample) -> int:
-    return len(sample.x.names) + len(sample.y.names)

@@ -21,7 +21,7 @@ _WALK = 600
 
 
 def require_fittable(sample: Sample) -> None:
-    variables = len(sample.x.names) + len(sample.y.names)
+    variables = sample.n_variables
     require_within("variables for a quantile frontier", variables, MOST_VARIABLES, "Merge some.")
     require_within("units for a quantile frontier", len(sample), MOST_UNITS, _SPLIT)
 
