@@ -62,6 +62,7 @@ class RemovalResult(Result):
             labels = self.units.sample.index[self._removed]
             more = f" and {count - _MOST_NAMED:,} more" if count > _MOST_NAMED else ""
             lines.append(f"  {', '.join(map(str, labels[:_MOST_NAMED]))}{more}")
+        lines.append("")  # or a report would run the next sentence into the list
         if not self.settled or count > len(self.units) / 3:
             lines.append(
                 "The rule keeps finding units to remove: it is too strict for this sample."
