@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from frontier_lp.arrays import Floats
 from frontier_lp.quantile.master import Master
 from frontier_lp.quantile.regression import Fit, Regression
 from frontier_lp.solvers.envelope import Reach
@@ -17,6 +18,7 @@ class Walk:
         self._regression = regression
         self._master = Master(regression)
         self._reach: Reach | None = None
+        self._levels = np.empty(0)
 
     def fit(self, tau: float) -> Fit | None:
         """The certified fit, or None."""
@@ -37,9 +39,7 @@ class Walk:
             heights = master.solve()
             if heights is None:
                 return None
-            # A site above all its units is held up by a cut, so it cannot shape the envelope.
-            reach = regression.envelope(np.minimum(heights, regression.tops), self._reach)
-            self._reach = reach
+            reach = self._envelope(heights)
             violated = np.flatnonzero(reach.steps - heights > _VIOLATED * regression.sizes)
             if len(violated) == 0 or (previous is not None and (heights == previous).all()):
                 fit = regression.certify(reach, tau, master.lower_bound(tau))
@@ -47,3 +47,11 @@ class Walk:
             master.add_cuts(violated, reach.peers[violated], reach.weights[violated])
             previous = heights
         return None
+
+    def _envelope(self, heights: Floats) -> Reach:
+        # A site above all its units is held up by a cut, so it cannot shape the envelope.
+        levels = np.minimum(heights, self._regression.tops)
+        # Neighbouring quantiles often share a fit.
+        if self._reach is None or not np.array_equal(levels, self._levels):
+            self._reach, self._levels = self._regression.envelope(levels, self._reach), levels
+        return self._reach
