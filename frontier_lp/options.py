@@ -1,18 +1,16 @@
 """The check on every public function's options. Their annotations say what each may be."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Collection
 from functools import cache, wraps
 from numbers import Integral, Real
-from types import NoneType, SimpleNamespace, UnionType
-from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin, get_type_hints
+from types import NoneType, SimpleNamespace
+from typing import Any, Literal, TypeAliasType, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from frontier_lp.errors import DataError
-
-Parameters = ParamSpec("Parameters")
-Returned = TypeVar("Returned")
 
 _KINDS: dict[type, tuple[str, Callable[[Any], bool]]] = {
     bool: ("True or False", lambda it: isinstance(it, Integral | np.bool_) and it in (0, 1)),
@@ -23,19 +21,21 @@ _KINDS: dict[type, tuple[str, Callable[[Any], bool]]] = {
 }
 
 
-def checked(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
+def checked[**Parameters, Returned](
+    function: Callable[Parameters, Returned],
+) -> Callable[Parameters, Returned]:
     """Refuse an argument that is not the flag, number, text or choice that it is annotated as.
 
     Data have richer annotations, and are validated where they are read.
     """
-    names = list(inspect.signature(function).parameters)
+    names = list(inspect.signature(function, annotation_format=Format.FORWARDREF).parameters)
 
     @cache
     def allowed(name: str) -> list[tuple[str, Callable[[Any], bool]]]:
         one = SimpleNamespace(__annotations__={name: function.__annotations__.get(name, Any)})
         try:
             return _alternatives(get_type_hints(one, function.__globals__)[name])
-        except (NameError, TypeError):  # a data type such as pd.Series[float] exists only for mypy
+        except NameError, TypeError:  # a data type such as pd.Series[float] exists only for mypy
             return []
 
     @wraps(function)
@@ -56,10 +56,12 @@ def require_choice(name: str, value: object, choices: Collection[object]) -> Non
 
 def _alternatives(annotation: Any) -> list[tuple[str, Callable[[Any], bool]]]:
     """The words for each kind of value allowed, and its test. Empty if any kind has no test."""
+    if isinstance(annotation, TypeAliasType):
+        return _alternatives(annotation.__value__)
     origin, parts = get_origin(annotation), get_args(annotation)
     if origin is Literal:
         return [(repr(part), _equal_to(part)) for part in parts]
-    if origin in (Union, UnionType):
+    if origin is Union:
         nested = [_alternatives(part) for part in parts]
         return [each for part in nested for each in part] if all(nested) else []
     return [_KINDS[annotation]] if annotation in _KINDS else []

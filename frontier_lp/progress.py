@@ -1,12 +1,9 @@
 """The progress bar that `progress=True` shows."""
 
 from collections.abc import Iterable
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
-def tracked(
+def tracked[Item](
     items: Iterable[Item], total: int | None, description: str, show: bool
 ) -> Iterable[Item]:
     """Yield `items`, with a bar on standard error that vanishes when they end."""

@@ -8,15 +8,13 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from frontier_lp.errors import DataError, FrontierError
 from frontier_lp.progress import tracked
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
-_Calls: TypeAlias = Mapping[int, Callable[[], Any]]
-_Arrivals: TypeAlias = Generator[tuple[int, Any], None, None]
+type _Calls = Mapping[int, Callable[[], Any]]
+type _Arrivals = Generator[tuple[int, Any]]
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class Runner:
         if self.n_jobs == 0:
             raise DataError("The number of jobs cannot be zero. Use -1 for one on each core.")
 
-    def map(
+    def map[Task, Outcome](
         self,
         function: Callable[[Task], Outcome],
         tasks: Sequence[Task],
@@ -71,7 +69,7 @@ class Runner:
                     _save(outcome, files[number])
         return [outcomes[number] for number in range(len(tasks))]
 
-    def threaded_if(self, large: bool) -> "Runner":
+    def threaded_if(self, large: bool) -> Runner:
         """Small tasks hold the GIL for most of their time, so by default they get no threads."""
         return self if large else replace(self, n_jobs=self.n_jobs or 1)
 
@@ -109,7 +107,7 @@ def _is_worker() -> bool:
     return not own_process or threading.current_thread() is not threading.main_thread()
 
 
-def _numbered(number: int, call: Callable[[], Outcome]) -> tuple[int, Outcome]:
+def _numbered[Outcome](number: int, call: Callable[[], Outcome]) -> tuple[int, Outcome]:
     return number, call()
 
 

@@ -72,7 +72,7 @@ def test_a_function_explains_each_parameter_and_shows_an_example(name):
     signature, doc = inspect.signature(PUBLIC[name]), NumpyDocString(inspect.getdoc(PUBLIC[name]))
     described = {it.strip() for each in doc["Parameters"] for it in each.name.split(",")}
     assert described == set(signature.parameters)
-    assert doc["Returns"] or signature.return_annotation == "None"
+    assert doc["Returns"] or signature.return_annotation is None
     assert any(line.startswith(">>>") for line in doc["Examples"])
     assert max(len(str(each)) for each in signature.parameters.values()) < 100
 

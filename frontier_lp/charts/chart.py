@@ -5,7 +5,6 @@ Prefer arrays to Series, which make the process that draws the PNG files load pa
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from numpy.typing import ArrayLike
 
@@ -86,7 +85,7 @@ class Rule:
     label: str = ""
 
 
-Layer: TypeAlias = Line | Points | Names | Bars | Ranges | Rule
+type Layer = Line | Points | Names | Bars | Ranges | Rule
 
 
 @dataclass(frozen=True, eq=False)

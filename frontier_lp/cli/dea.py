@@ -179,7 +179,7 @@ def dea(
     )
 
 
-def _ratios(texts: list[str], dataset: "Dataset") -> "Ratios":
+def _ratios(texts: list[str], dataset: Dataset) -> Ratios:
     ratios = {}
     for text in texts:
         match = re.fullmatch(f"(.+/.+)={_BOUND}:{_BOUND}", text)
@@ -190,7 +190,7 @@ def _ratios(texts: list[str], dataset: "Dataset") -> "Ratios":
     return ratios
 
 
-def _pair(text: str, dataset: "Dataset") -> tuple[str, str]:
+def _pair(text: str, dataset: Dataset) -> tuple[str, str]:
     """The two columns of A/B. A name may hold slashes, so each slash is tried as the divider."""
     pairs, refusals = [], []
     for slash in re.finditer("/", text):

@@ -1,7 +1,7 @@
 """`frontier-lp sbm`, `additive`, `directional` and `prices`."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     from frontier_lp.cli.per_column import PerColumn
     from frontier_lp.cli.records import Records
 
-_Side: TypeAlias = Annotated[
+_Side = Annotated[
     Literal["output", "input"] | None, Option(help="The side that moves. By default both do.")
 ]
-_ConvexReturns: TypeAlias = Annotated[
+_ConvexReturns = Annotated[
     Literal["vrs", "crs", "nirs", "ndrs"], Option(help="The returns to scale.")
 ]
 
@@ -178,14 +178,14 @@ def prices(
 def _score(
     model: Callable[..., Any],
     command: str,
-    records: "Records",
+    records: Records,
     pool: bool,
     solver: str | None,
     settings: Mapping[str, object],
     *,
     super_efficiency: bool = False,
     money: str | None = None,
-    **per_column: "PerColumn",
+    **per_column: PerColumn,
 ) -> None:
     """Run the `model` on each frontier's rows, and on its excluded rows against those.
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial, wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias, get_origin
+from typing import Annotated, Any, Literal, get_origin
 
 from typer import Argument, Option
 
@@ -15,53 +15,52 @@ from frontier_lp.cli.unusable import Attempts
 from frontier_lp.errors import DataError
 from frontier_lp.files.run_folder import require_room
 
-Inputs: TypeAlias = Annotated[
+# Typer cannot see through a `type` statement.
+Inputs = Annotated[
     list[str],
     Option(metavar="A,B", help="The input columns; with --cost, what drives the cost."),
 ]
-Outputs: TypeAlias = Annotated[
+Outputs = Annotated[
     list[str], Option(metavar="A,B", help="The output columns; with --cost, the cost.")
 ]
-Cost: TypeAlias = Annotated[bool, Option("--cost", help="Fit a cost frontier.")]
-Time: TypeAlias = Annotated[
+Cost = Annotated[bool, Option("--cost", help="Fit a cost frontier.")]
+Time = Annotated[
     str | None, Option(metavar="COLUMN", help="The year or date of each of a unit's records.")
 ]
-Pool: TypeAlias = Annotated[
+Pool = Annotated[
     bool, Option("--pool", help="With --time: one frontier for all periods, not one for each.")
 ]
-By: TypeAlias = Annotated[
+By = Annotated[
     str | None, Option(metavar="COLUMN", help="Give each region or other group its own frontier.")
 ]
-Keep: TypeAlias = Annotated[
+Keep = Annotated[
     list[str] | None,
     Option(metavar="A,B@2021", help="Units or records that proved right: cover them."),
 ]
-Exclude: TypeAlias = Annotated[
+Exclude = Annotated[
     list[str] | None,
     Option(metavar="A,B@2021", help="Units or records that must not shape the frontier."),
 ]
-Orientation: TypeAlias = Annotated[
+Orientation = Annotated[
     Literal["output", "input"] | None,
     Option(help="Raise outputs, which is the default without --cost, or cut inputs."),
 ]
-Returns: TypeAlias = Annotated[
+Returns = Annotated[
     Literal["vrs", "crs", "nirs", "ndrs", "fdh"], Option(help="The returns to scale.")
 ]
-Bad: TypeAlias = Annotated[
+Bad = Annotated[
     list[str] | None, Option(metavar="A,B", help="Undesirable outputs, such as emissions.")
 ]
-Seed: TypeAlias = Annotated[int, Option(min=0, help="The seed of the random draws.")]
-Translog: TypeAlias = Annotated[
-    bool, Option("--translog", help="Fit a translog in place of a Cobb-Douglas.")
-]
-Solver: TypeAlias = Annotated[
+Seed = Annotated[int, Option(min=0, help="The seed of the random draws.")]
+Translog = Annotated[bool, Option("--translog", help="Fit a translog in place of a Cobb-Douglas.")]
+Solver = Annotated[
     str | None, Option(metavar="NAME", help="A cvxpy solver to use in place of the fast path.")
 ]
-Jobs: TypeAlias = Annotated[int, Option(help="Workers for repeated work; -1 for one on each core.")]
-Workers: TypeAlias = Annotated[
+Jobs = Annotated[int, Option(help="Workers for repeated work; -1 for one on each core.")]
+Workers = Annotated[
     int | None, Option(help="Workers for repeated work. Default: one on each core, if it is large.")
 ]
-Scheduler: TypeAlias = Annotated[
+Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="A Dask scheduler to do the repeated work on.")
 ]
 

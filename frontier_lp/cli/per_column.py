@@ -28,7 +28,7 @@ class PerColumn:
         typed: str | None,
         choices: Sequence[str] = (),
         side: Literal["x", "y"] | None = None,
-    ) -> "PerColumn":
+    ) -> PerColumn:
         """It has no items if one of the `choices` was typed."""
         items = [] if typed is None or typed in choices else listed([typed])
         if choices and len(items) == 1 and "=" not in items[0] and _number(items[0]) is None:

@@ -30,7 +30,7 @@ class Piece:
     page: Page | None
 
     @classmethod
-    def of(cls, part: Part, result: Result) -> "Piece":
+    def of(cls, part: Part, result: Result) -> Piece:
         tables = result.tables()
         return cls(part, with_note(tables.pop("units")), tables, page_of(part, result))
 

@@ -24,9 +24,9 @@ class Plotter:
 
     requests: IO[bytes] | None = None
     replies: IO[bytes] | None = None
-    charts: Sequence["Chart"] = ()
+    charts: Sequence[Chart] = ()
 
-    def send(self, charts: Sequence["Chart"]) -> None:
+    def send(self, charts: Sequence[Chart]) -> None:
         """The process takes one batch. Sending the same charts again does nothing."""
         if self.requests:
             with suppress(OSError), self.requests:

@@ -29,7 +29,7 @@ class Part(NamedTuple):
     def __str__(self) -> str:
         return ", ".join(f"{column} {label}" for column, label in self.name.items())
 
-    def split(self, excluded: Bools) -> tuple["Part", "Part"]:
+    def split(self, excluded: Bools) -> tuple[Part, Part]:
         """The rows that shape the frontier, and the `excluded`."""
         out = excluded[self.rows]
         return Part(self.name, self.rows[~out]), Part(self.name, self.rows[out])
@@ -113,7 +113,7 @@ class Records:
         levels = History(logs, np.zeros(logs.shape[1]), panel).shifts
         rows.require_comparable(frontier_of_row, levels)
 
-    def without_small_groups(self) -> "Records":
+    def without_small_groups(self) -> Records:
         """These records, less the groups that are too small to have a frontier."""
         small = np.zeros(len(self.x), np.bool_)
         for group in self.groups() if self.by else ():

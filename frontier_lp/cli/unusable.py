@@ -20,9 +20,9 @@ class Source:
     """A file that the command has read. `left_out` says why a row is not used, or is empty."""
 
     name: str
-    table: "ParsedFile"
-    names: "RowNames"
-    excluded: "Bools"
+    table: ParsedFile
+    names: RowNames
+    excluded: Bools
     left_out: "pd.Series[str]"
 
 

@@ -1,7 +1,5 @@
 """`compare`: several estimators of efficiency on the same data."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import Any

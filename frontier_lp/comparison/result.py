@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from frontier_lp.wording import comparison as wording
 from frontier_lp.wording.screening import periods
 from frontier_lp.wording.text import Paragraph, counted
 
-Method: TypeAlias = (
+type Method = (
     DeaResult | RemovalResult | ByPeriod | ScreenResult | SmoothResult | StonedResult | SfaResult
 )
 

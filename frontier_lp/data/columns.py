@@ -1,7 +1,7 @@
 """Labelled columns of finite numbers, and errors that point at the cells to mend."""
 
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias, Union
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.errors import DataError
 from frontier_lp.wording.text import counted
 
-Data: TypeAlias = Union[ArrayLike, "pd.Series[Any]", pd.DataFrame]
+type Data = ArrayLike | pd.Series[Any] | pd.DataFrame
 
 _CELLS_LISTED = 10
 _LARGEST = 1e100  # a product of three such numbers still fits in a float
@@ -26,14 +26,14 @@ class Columns:
     names: tuple[str, ...]
     named: bool = False  # the names are the caller's own
 
-    def take(self, rows: Ints | Bools) -> "Columns":
+    def take(self, rows: Ints | Bools) -> Columns:
         return replace(self, values=self.values[rows], index=self.index[rows])
 
     def frame(self, values: Floats | None = None) -> pd.DataFrame:
         """These columns, or other `values` under their labels."""
         return pd.DataFrame(self.values if values is None else values, self.index, list(self.names))
 
-    def matching(self, other: Data, name: str, index: pd.Index | None = None) -> "Columns":
+    def matching(self, other: Data, name: str, index: pd.Index | None = None) -> Columns:
         """Validate other rows of the same variables, picking them by name where both have names."""
         labelled, other = is_labelled(other), from_any_frame(other)
         if isinstance(other, pd.DataFrame) and self.named:

@@ -51,7 +51,7 @@ class Panel:
         """The label of each row's unit."""
         return _without_time(self.labels) if self.has_time else self.labels
 
-    def take(self, rows: Ints | Bools) -> "Panel":
+    def take(self, rows: Ints | Bools) -> Panel:
         """Some rows, with their units numbered afresh."""
         unit = np.unique(self.unit[rows], return_inverse=True)[1]
         return replace(self, labels=self.labels[rows], unit=unit, period=self.period[rows])

@@ -39,16 +39,16 @@ class Sample:
     def n_variables(self) -> int:
         return len(self.names)
 
-    def take(self, rows: Ints | Bools) -> "Sample":
+    def take(self, rows: Ints | Bools) -> Sample:
         return Sample(self.x.take(rows), self.y.take(rows))
 
-    def scaled(self, factors: Floats) -> "Sample":
+    def scaled(self, factors: Floats) -> Sample:
         """Each value times its factor; the inputs' columns come first."""
         on_x, on_y = np.hsplit(factors, [len(self.x.names)])
         x, y = self.x.values * on_x, self.y.values * on_y
         return Sample(replace(self.x, values=x), replace(self.y, values=y))
 
-    def matching(self, x: Data, y: Data) -> "Sample":
+    def matching(self, x: Data, y: Data) -> Sample:
         """Validate a reference sample of the same variables."""
         inputs = self.x.matching(x, "The reference x")
         return Sample(inputs, self.y.matching(y, "The reference y", inputs.index))

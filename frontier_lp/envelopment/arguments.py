@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias, Union
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,8 +23,8 @@ from frontier_lp.errors import DataError
 from frontier_lp.solvers.distance import ReturnsToScale
 from frontier_lp.wording.text import counted, option
 
-Reference: TypeAlias = tuple[Data, Data] | tuple[Data, Data, Data]
-PerColumn: TypeAlias = Union[Data, Mapping[str, Data]]  # noqa: UP007
+type Reference = tuple[Data, Data] | tuple[Data, Data, Data]
+type PerColumn = Data | Mapping[str, Data]
 
 
 def as_problem(

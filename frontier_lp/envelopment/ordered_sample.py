@@ -20,7 +20,7 @@ class OrderedSample:
     sample: Sample
 
     @classmethod
-    def of(cls, x: Data, y: Data, model: RadialModel, min_units: int = 1) -> "OrderedSample":
+    def of(cls, x: Data, y: Data, model: RadialModel, min_units: int = 1) -> OrderedSample:
         sample = as_sample(x, y, min_units=min_units)
         model.validate(sample)
         return cls(sample)

@@ -1,7 +1,7 @@
 """The choices that make a radial model, and the data that each choice can take."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from frontier_lp.errors import DataError
 from frontier_lp.solvers.distance import ReturnsToScale
 from frontier_lp.wording.text import option
 
-Orientation: TypeAlias = Literal["output", "input"]
-ConvexReturns: TypeAlias = Literal["vrs", "crs", "nirs", "ndrs"]
+type Orientation = Literal["output", "input"]
+type ConvexReturns = Literal["vrs", "crs", "nirs", "ndrs"]
 
 # A score this near 1 is 1. It must exceed any error that passes a check, or an efficient unit
 # could be missed; much more would call inefficient units efficient.

@@ -1,7 +1,6 @@
 """Bounds on ratios of multipliers (assurance regions), as trade-offs between columns."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from frontier_lp.arrays import Floats
 from frontier_lp.data.sample import Sample
 from frontier_lp.errors import DataError
 
-Ratios: TypeAlias = Mapping[tuple[str, str], tuple[float | None, float | None]]
+type Ratios = Mapping[tuple[str, str], tuple[float | None, float | None]]
 
 
 def as_trade_offs(ratios: Ratios, sample: Sample) -> Floats:

@@ -1,7 +1,5 @@
 """The decisions file: which records proved right, which wrong, and which cells were corrected."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256

@@ -117,7 +117,7 @@ def _filled(sheet: str, table: pd.DataFrame, marks: Sequence[Mark], suspect: int
             columns[mark.column][mark.row] = f' s="{suspect}"{cell}'
     cells = "".join(f'<c r="{it}{{0}}"{{{place}}}' for place, it in enumerate(letters, 1))
     numbers = map(str, range(2, len(table) + 2))
-    rows = "".join(map(f'<row r="{{0}}">{cells}</row>'.format, numbers, *columns))
+    rows = "".join(map(f'<row r="{{0}}">{cells}</row>'.format, numbers, *columns, strict=True))
     head = sheet[: sheet.index("</row>")]
     head = re.sub(
         '<dimension ref="[^"]*"', f'<dimension ref="A1:{letters[-1]}{len(table) + 1}"', head

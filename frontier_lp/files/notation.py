@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
 from frontier_lp.arrays import Bools, Floats
 from frontier_lp.files.grid import Stored
 
-Mark: TypeAlias = Literal[".", ","]
+type Mark = Literal[".", ","]
 
 _MISSING = {"", "?", "-", "–", "—", ".", "..", "...", "…", ":", "na", "n/a", "n.a.", "n.a", "#n/a"}
 _MISSING |= {"nan", "null", "none", "missing", "<na>", "#null!", "\\n"}
@@ -65,7 +65,7 @@ class Reading:
         first, last = readings[0], readings[-1]
         return np.asarray((first < last) | (first > last))
 
-    def take(self, rows: Bools) -> "Reading":
+    def take(self, rows: Bools) -> Reading:
         return Reading({mark: it[rows] for mark, it in self.values.items()}, self.missing[rows])
 
 

@@ -1,7 +1,5 @@
 """`read_table`: a spreadsheet, however it was saved, as a DataFrame."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence

@@ -107,7 +107,7 @@ def _recorded(folder: Path) -> dict[str, str]:
         if manifest["version"] == _VERSION:
             digests = dict(manifest["files"])
             return {path.name: digests[path.name] for path in present if path.name in digests}
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         pass
     raise DataError(
         f"{folder / MANIFEST} is damaged or from a later version, so the earlier results cannot be "

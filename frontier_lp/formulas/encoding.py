@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from math import prod
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -26,7 +26,7 @@ from frontier_lp.formulas.negatives import (
 from frontier_lp.formulas.parsing import Expression, placeholder, quote, translog_pairs
 from frontier_lp.wording.text import option
 
-FormulaData: TypeAlias = pd.DataFrame | Mapping[Any, ArrayLike]  # or any other kind of frame
+type FormulaData = pd.DataFrame | Mapping[Any, ArrayLike]  # or any other kind of frame
 
 # Higher limits would admit a column of identifiers as dummies, and exhaust memory or patience.
 MAX_PARAMETERS = 500
@@ -149,7 +149,7 @@ def slopes(encoding: Encoding, table: pd.DataFrame, column: str) -> Floats:
 
 
 def _materialise(
-    encoding: Encoding, inputs: dict[str, Any], logs: "_Logs"
+    encoding: Encoding, inputs: dict[str, Any], logs: _Logs
 ) -> tuple[Floats, list[str]]:
     expression, rows = encoding.expression, len(logs.index)
     variables: dict[str, Any] = {"log": logs.log, "translog": logs.translog}

@@ -1,12 +1,12 @@
 """The treatments of negative values and zeros under a logarithm. Units run along the last axis."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
 from frontier_lp.arrays import Floats
 
-Negatives: TypeAlias = Literal["complex", "alternative-complex", "drop", "bos-koetter", "constant"]
+type Negatives = Literal["complex", "alternative-complex", "drop", "bos-koetter", "constant"]
 
 # These model the size of a loss, which inefficiency must enlarge.
 SIGNED: tuple[Negatives, ...] = ("complex", "alternative-complex")

@@ -4,8 +4,6 @@ Columns are renamed to placeholders, so that a column may be called `C`, `log` o
 Each `log` is numbered, so that a bad value under it can be reported under the user's own words.
 """
 
-from __future__ import annotations
-
 import ast
 import keyword
 import re
@@ -14,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations
 from math import e
-from typing import Any, TypeVar
+from typing import Any
 
 from formulaic import Formula, SimpleFormula  # type: ignore[import-untyped]
 from formulaic.errors import FormulaicError  # type: ignore[import-untyped]
@@ -23,8 +21,6 @@ from formulaic.parser.types import Factor, Term  # type: ignore[import-untyped]
 from frontier_lp.errors import DataError
 from frontier_lp.options import checked
 from frontier_lp.wording.text import option
-
-Item = TypeVar("Item")
 
 _QUOTED = re.compile(r"`((?:[^`]|``)+)`")
 _LOG_OF_COLUMN = re.compile(r"log\(\[(\d+)\], (_column\d+_)\)")
@@ -69,7 +65,7 @@ def placeholder(position: int) -> str:
     return f"_column{position}_"
 
 
-def translog_pairs(items: Sequence[Item]) -> list[tuple[Item, Item]]:
+def translog_pairs[Item](items: Sequence[Item]) -> list[tuple[Item, Item]]:
     """The second-order terms of a translog: squares, then cross products."""
     return [(item, item) for item in items] + list(combinations(items, 2))
 

@@ -1,7 +1,5 @@
 """The likelihood-ratio test of one fit against a larger one."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from frontier_lp.arrays import Floats

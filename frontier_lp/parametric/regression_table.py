@@ -1,7 +1,5 @@
 """`regression_table`: several fits side by side, for a paper."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +15,8 @@ from frontier_lp.parametric.distributions.predictors import FRONTIER, Predictor
 from frontier_lp.parametric.result import SfaResult
 from frontier_lp.wording import likelihood as wording
 from frontier_lp.wording.console import printable
+
+type Fits = SfaResult | Sequence[SfaResult] | Mapping[str, SfaResult]
 
 _STARS = (0.1, 0.05, 0.01)
 _MOST_DIGITS = 10
@@ -88,7 +88,7 @@ class RegressionTable:
 
 @checked
 def regression_table(
-    fits: SfaResult | Sequence[SfaResult] | Mapping[str, SfaResult],
+    fits: Fits,
     *,
     robust: bool = False,
     digits: int = 3,
@@ -156,7 +156,7 @@ def regression_table(
     return RegressionTable(pd.DataFrame(rows, names, list(named)), tuple(sections[1:]), notes)
 
 
-def _named(fits: SfaResult | Sequence[SfaResult] | Mapping[str, SfaResult]) -> dict[str, SfaResult]:
+def _named(fits: Fits) -> dict[str, SfaResult]:
     if isinstance(fits, Mapping):
         named = {str(name): fit for name, fit in fits.items()}
     else:

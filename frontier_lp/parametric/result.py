@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ from frontier_lp.results import Listing, Result, UnitDetails
 from frontier_lp.wording import likelihood as wording
 from frontier_lp.wording.text import Paragraph
 
-Status: TypeAlias = Literal["converged", "wrong skew", "boundary", "not identified"]
+type Status = Literal["converged", "wrong skew", "boundary", "not identified"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,7 +1,5 @@
 """`sfa`: fit a likelihood frontier."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,10 +1,8 @@
 """The settings that define a likelihood frontier."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from frontier_lp.errors import DataError
 from frontier_lp.formulas.negatives import Negatives
@@ -27,8 +25,8 @@ from frontier_lp.parametric.distributions.predictors import (
 )
 from frontier_lp.wording.text import option
 
-Response: TypeAlias = Literal["logs", "levels"]
-PanelModel: TypeAlias = Literal["time-invariant", "time-decay", "random-effects"]
+type Response = Literal["logs", "levels"]
+type PanelModel = Literal["time-invariant", "time-decay", "random-effects"]
 
 _CONSTANT = "~ 1"
 _PANEL_WORDS = {

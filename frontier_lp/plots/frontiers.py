@@ -1,7 +1,5 @@
 """Units against their frontier, for any result that has a `frontier_view`."""
 
-from __future__ import annotations
-
 from matplotlib.axes import Axes
 
 from frontier_lp.charts import frontiers

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from frontier_lp.charts.chart import label_of
 from frontier_lp.files.decisions import label_texts
 from frontier_lp.wording.headings import in_words, meaning
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 
 _PROBABILITIES = ("p", "p_value", "p_mixture", "probability", "probability_beyond")
 _SCORES = ("order_m", "order_alpha", "stability")  # like efficiencies, these get three decimals

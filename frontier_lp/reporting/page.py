@@ -1,7 +1,5 @@
 """The parts of a report, and their rendering as one HTML file."""
 
-from __future__ import annotations
-
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Mapping

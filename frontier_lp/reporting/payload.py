@@ -1,7 +1,5 @@
 """What the page's scripts are given. Every row is named by its position in the table of units."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import asdict, fields
 from itertools import takewhile

@@ -1,7 +1,5 @@
 """`write_report`: a result as one HTML file that can be sent on."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from frontier_lp.errors import DataError

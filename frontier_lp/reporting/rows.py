@@ -1,7 +1,5 @@
 """The report's table of units: the user's data beside the results."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import cast
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from frontier_lp.shape_constrained.regression import Returns
 from frontier_lp.shape_constrained.sdea import PAPER_TAUS, as_grid
 from frontier_lp.wording.text import option
 
-Rule: TypeAlias = Literal["adaptive", "paper"]
-Loss: TypeAlias = Literal["absolute", "squares"]
+type Rule = Literal["adaptive", "paper"]
+type Loss = Literal["absolute", "squares"]
 
 _CHANGE_OF_UNITS = 5  # most units seldom really change this many times over in one period
 _MOST_NEGATIVE = 0.1  # an input that is negative in more rows than this is meant to be
@@ -80,7 +80,7 @@ class Records:
     def checked(self) -> Bools:
         return self.kept | self.excluded
 
-    def take(self, rows: Ints) -> "Records":
+    def take(self, rows: Ints) -> Records:
         masks = self.usable[rows], self.kept[rows], self.excluded[rows]
         return Records(self.sample.take(rows), self.panel.take(rows), *masks)
 

@@ -139,5 +139,5 @@ class ScreenResult(Screening):
         ratio = float(np.exp(suspects.technology_gap))
         return [
             *wording.periods(periods, self.settings.pool, bool((panel.lengths > 1).any())),
-            *wording.second_technology(members, units, ratio),
+            *wording.second_technology(members, int(units), ratio),
         ]

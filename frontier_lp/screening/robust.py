@@ -9,7 +9,7 @@ from frontier_lp.shape_constrained.log_linear import MEDIAN_TO_SIGMA
 def group_medians(values: Floats, groups: Ints, count: int = 0) -> Floats:
     """The median of each group, for at least `count` groups; NaN for one with no value."""
     known = ~np.isnan(values)
-    sizes = np.bincount(groups[known], minlength=max(count, groups.max(initial=0) + 1))
+    sizes = np.bincount(groups[known], minlength=max(count, int(groups.max(initial=0)) + 1))
     ordered = np.append(values[known][np.lexsort([values[known], groups[known]])], np.nan)
     starts = sizes.cumsum() - sizes
     middle = ordered[starts + np.maximum(sizes - 1, 0) // 2] + ordered[starts + sizes // 2]

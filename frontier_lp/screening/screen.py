@@ -1,7 +1,5 @@
 """`screen`: find the wrong records, and score every unit against a frontier without them."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np

@@ -1,7 +1,7 @@
 """Contextual variables and periods, which shift a least-squares frontier without bending it."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from frontier_lp.errors import DataError
 from frontier_lp.shape_constrained.regression import Returns, log_linear_of
 from frontier_lp.solvers.smooth_basis import smooth_basis
 
-Errors: TypeAlias = Literal["additive", "multiplicative"]
+type Errors = Literal["additive", "multiplicative"]
 
 MOST_EFFECTS = 100
 _COLLINEAR = 1e-7  # of a column's spread: less than this, left by the others, is rounding
@@ -49,7 +49,7 @@ class Context:
     def shifts(self) -> Floats:
         return np.asarray((self.columns - self.origin) @ self.effects)
 
-    def with_effects(self, standardised: Floats) -> "Context":
+    def with_effects(self, standardised: Floats) -> Context:
         return replace(self, effects=standardised / self.columns.std(axis=0))
 
     def shifts_at(self, z_new: Data | None, index: pd.Index) -> Floats:

@@ -8,7 +8,7 @@ site: a distinct pair of inputs and base. With one output, the base is zero and 
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from frontier_lp.errors import DataError
 from frontier_lp.shape_constrained.log_linear import LogLinear, fit_log_linear, log_with_zeros
 from frontier_lp.solvers.distance import DistanceLPs, DistanceSolutions, DistanceSolver
 
-Returns: TypeAlias = Literal["vrs", "crs"]
+type Returns = Literal["vrs", "crs"]
 
 _LEAST_VARIANCE = 1e-3  # in logs; less would magnify the rounding of collinear columns
 LARGEST_GAP = 1e-6  # relative; any tighter and rounding alone would fail awkward samples

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from frontier_lp.shape_constrained.frontier import Frontier
 from frontier_lp.shape_constrained.regression import Regression
 from frontier_lp.solvers.distance import DistanceLPs, DistanceSolutions, DistanceSolver
 
-Slopes: TypeAlias = Mapping[str, tuple[float | None, float | None]]
+type Slopes = Mapping[str, tuple[float | None, float | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +22,7 @@ class BoundedRegression(Regression):
     highest: Floats
 
     @classmethod
-    def of(cls, regression: Regression, names: list[str], slopes: Slopes) -> "BoundedRegression":
+    def of(cls, regression: Regression, names: list[str], slopes: Slopes) -> BoundedRegression:
         lowest, highest = np.zeros(len(names)), np.full(len(names), np.inf)
         for name, bounds in slopes.items():
             if name not in names:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ from frontier_lp.shape_constrained.slope_bounds import Slopes
 from frontier_lp.wording import least_squares as wording
 from frontier_lp.wording.text import Paragraph, option
 
-Method: TypeAlias = Literal["moments", "quasi-likelihood"]
+type Method = Literal["moments", "quasi-likelihood"]
 
 _MEAN, _VARIANCE, _THIRD_MOMENT = HalfNormal.mean, HalfNormal.variance, HalfNormal.third_moment
 
@@ -261,7 +261,7 @@ def stoned(
     if spread <= _EXACT * (1 if fit.context.in_logs else outputs.mean()):
         return result
     standard = np.sort(inward - inward.mean()) / spread
-    if (skewness := np.mean(standard**3)) <= 0:
+    if (skewness := float(np.mean(standard**3))) <= 0:
         return result
     # Either method divides a variance of 1 between inefficiency and noise.
     share = _VARIANCE * (skewness / _THIRD_MOMENT) ** (2 / 3)

@@ -1,14 +1,12 @@
 """The decorator that compiles a numerical loop with Numba."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def compiled(
+def compiled[Function: Callable[..., Any]](
     *, reorder_sums: bool, allocates: bool = True, inner: bool = False
 ) -> Callable[[Function], Function]:
     """Compile on first use, and keep the machine code on disk where that is possible.

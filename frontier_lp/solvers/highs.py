@@ -26,7 +26,7 @@ class SparseColumns:
     rows: Ints
     entries: Floats
 
-    def take(self, which: Bools) -> "SparseColumns":
+    def take(self, which: Bools) -> SparseColumns:
         return SparseColumns(self.rows[which], self.entries[which])
 
 

@@ -41,7 +41,7 @@ class Iterate(NamedTuple):
     def barrier(self) -> float:
         return float(self.values @ self.prices / self.weights.sum())
 
-    def with_rows(self, added: "Iterate", order: Ints) -> "Iterate":
+    def with_rows(self, added: Iterate, order: Ints) -> Iterate:
         """The point once rows are added and then put in `order`."""
         count = len(self.values) + len(added.values) - len(order)
         order = np.append(np.arange(count), count + order)
@@ -82,7 +82,7 @@ def next_iterate(rows: BlockRows, cost: Floats, curvature: Floats, point: Iterat
 
     affine, barrier = newton(-prices), point.barrier
     # A new row's dual takes some steps to absorb. The gap must not reach rounding level before.
-    waiting = _LAG * np.abs(dual_residual) @ values[:count] / (values @ prices)
+    waiting = float(_LAG * np.abs(dual_residual) @ values[:count] / (values @ prices))
     centring = max((affine.taken(point).barrier / barrier) ** 3, waiting)
     target = weights * barrier * np.clip(centring, *_CENTRING)
     # After a short affine step, its whole second-order term would swamp the direction.

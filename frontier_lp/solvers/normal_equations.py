@@ -38,13 +38,13 @@ class BlockRows:
     def width(self) -> int:
         return int(self.entries.shape[1] - 1)
 
-    def take(self, which: Ints) -> "BlockRows":
+    def take(self, which: Ints) -> BlockRows:
         entries = self.entries.take(which, axis=0)
         return BlockRows(
             self.count, self.block[which], self.shared[which], entries, self.rhs[which]
         )
 
-    def merged(self, other: "BlockRows") -> tuple["BlockRows", Ints]:
+    def merged(self, other: BlockRows) -> tuple[BlockRows, Ints]:
         """Both sets of rows in order, and where each came from."""
         both = BlockRows(
             self.count,
@@ -57,7 +57,7 @@ class BlockRows:
         return both.take(order), order
 
     @cached_property
-    def matrix(self) -> "sparse.csr_array[np.float64]":
+    def matrix(self) -> sparse.csr_array[np.float64]:
         columns = self.block[:, None] * self.width + np.arange(self.width + 1)
         columns[:, -1] = self.count * self.width + self.shared
         starts = np.arange(0, columns.size + 1, self.width + 1)
@@ -65,7 +65,7 @@ class BlockRows:
         return sparse.csr_array((self.entries.ravel(), columns.ravel(), starts), shape)
 
     @cached_property
-    def transposed(self) -> "sparse.csc_array[np.float64]":
+    def transposed(self) -> sparse.csc_array[np.float64]:
         return self.matrix.T
 
     @cached_property

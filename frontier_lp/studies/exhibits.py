@@ -28,7 +28,7 @@ class Exhibits:
     tables: dict[str, CaptionedTable] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
 
-    def __or__(self, other: "Exhibits") -> "Exhibits":
+    def __or__(self, other: Exhibits) -> Exhibits:
         return Exhibits(
             self.figures | other.figures, self.tables | other.tables, self.facts | other.facts
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 from zlib import crc32
 
 import pandas as pd
@@ -12,9 +12,9 @@ from frontier_lp.runner import Runner
 from frontier_lp.studies.bounds import require_at_least
 from frontier_lp.studies.simulate import Seed
 
-Cell: TypeAlias = Mapping[str, Any]
-Records: TypeAlias = list[dict[str, Any]]
-Trial: TypeAlias = Callable[[Cell, Seed], Records]
+type Cell = Mapping[str, Any]
+type Records = list[dict[str, Any]]
+type Trial = Callable[[Cell, Seed], Records]
 
 _DRAWS_A_TASK = 5
 

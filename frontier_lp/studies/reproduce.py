@@ -1,7 +1,5 @@
 """`reproduce`: the papers' figures and tables, computed afresh and written to a folder."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce

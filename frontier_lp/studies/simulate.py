@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pandas as pd
 from frontier_lp.options import checked
 from frontier_lp.studies.bounds import require_at_least, require_share
 
-Seed: TypeAlias = int | tuple[int, ...] | None
+type Seed = int | tuple[int, ...] | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,7 +41,8 @@ def test_a_workbook_reads_back_as_it_was_written():
         }
     )
     content = excel.as_excel({"units": table, "none": table[:0]}, "")
-    rows = CalamineWorkbook.from_filelike(BytesIO(content)).get_sheet_by_name("units").to_python()
+    book = CalamineWorkbook.from_filelike(BytesIO(content))
+    rows = book.get_sheet_by_name("units", load_merged_cells=False).to_python()
     assert rows[0] == list(table.columns)
     assert [row[0] for row in rows[1:]] == table["=name"].tolist()
     assert rows[1][1:] == [0.1 + 0.2, 1, 1, "inf", date(2021, 3, 1)]

@@ -1,6 +1,6 @@
 """What either path gives back for a batch of LPs."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ class StatedSolutions(NamedTuple):
     failed: Bools  # no answer passed its check
 
     @classmethod
-    def empty(cls, count: int, units: int, columns: int) -> "StatedSolutions":
+    def empty(cls, count: int, units: int, columns: int) -> StatedSolutions:
         (slacks, prices), (violations, gaps) = np.zeros((2, count, columns)), np.zeros((2, count))
         steps, weights = np.full(count, np.nan), np.zeros((count, units))
         return cls(steps, weights, slacks, prices, violations, gaps, np.zeros(count, np.bool_))
@@ -34,12 +34,12 @@ class StatedSolutions(NamedTuple):
         """The unit that each of `weights` belongs to."""
         return np.broadcast_to(np.arange(self.weights.shape[1]), self.weights.shape)
 
-    def take(self, which: Ints | Bools) -> "StatedSolutions":
+    def take(self, which: Ints | Bools) -> StatedSolutions:
         return StatedSolutions._make(part[which] for part in self)
 
-    def put(self, which: Ints, other: "StatedSolutions") -> None:
+    def put(self, which: Ints, other: StatedSolutions) -> None:
         for mine, theirs in zip(self, other, strict=True):
             mine[which] = theirs
 
 
-Solutions: TypeAlias = DistanceSolutions | StatedSolutions
+type Solutions = DistanceSolutions | StatedSolutions

@@ -18,7 +18,7 @@ class DeaPopulation:
     bandwidth: float
 
     @classmethod
-    def of(cls, model: RadialModel, distances: Floats) -> "DeaPopulation":
+    def of(cls, model: RadialModel, distances: Floats) -> DeaPopulation:
         known = distances[~np.isnan(distances)]
         frontier = np.nan_to_num(np.log(distances))
         return cls(frontier, np.r_[known - 1, 1 - known], _bandwidth(model, known))

@@ -38,7 +38,7 @@ class DistanceRegression:
     fit: truncated.Fits
 
     @classmethod
-    def of(cls, distances: Floats, terms: Columns, log: bool) -> "DistanceRegression":
+    def of(cls, distances: Floats, terms: Columns, log: bool) -> DistanceRegression:
         used, needed = np.flatnonzero(distances > 1), len(terms.names) + 3
         if len(used) < needed:
             raise DataError(

@@ -6,7 +6,7 @@ that log distance. It depends on the unit's ray, and not on where along it the u
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Population(Protocol):
         """A new log distance for each unit."""
 
 
-Draw: TypeAlias = tuple[Population, np.random.SeedSequence]
+type Draw = tuple[Population, np.random.SeedSequence]
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,7 +29,7 @@ class SmoothPopulation:
     bandwidth: float
 
     @classmethod
-    def of(cls, frontier: Floats) -> "SmoothPopulation":
+    def of(cls, frontier: Floats) -> SmoothPopulation:
         return cls(frontier, silverman(frontier, len(frontier)))
 
     def draw(self, rng: np.random.Generator) -> Floats:

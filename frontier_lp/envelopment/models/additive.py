@@ -3,8 +3,6 @@
 Its LP is that of DEA's second phase, `slack_lp`, started from the unit itself.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -358,7 +358,7 @@ class MalmquistResult(Result):
         name = f"{self.name} ({method}, {self.orientation} orientation)"
         gaps = int((self._included & (self._spans > 1)).sum())
         return [
-            wording.growth(name, self._panel.unit.max() + 1, by_period, self._parts),
+            wording.growth(name, int(self._panel.unit.max()) + 1, by_period, self._parts),
             wording.returns(self.rts),
             *wording.left_out(
                 self.status[self._included], gaps, int((~self._included).sum()), self.frontier

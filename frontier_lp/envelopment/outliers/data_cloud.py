@@ -1,7 +1,5 @@
 """Wilson's (1993) data cloud: the units whose removal most shrinks the volume of the data."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Partial frontiers, which leave the most extreme units outside: order-m and order-α."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -90,9 +90,9 @@ def _ambiguous(
     suspects = np.flatnonzero(~found & hints.worded)
     if len(units) < 3 or not len(suspects):
         return []
-    others = pd.DataFrame(figures.values[np.ix_(units, figures.used)])
+    others = pd.DataFrame(figures.values[units][:, figures.used])
     low, high, total = (each.to_numpy() for each in (others.min(), others.max(), others.sum()))
-    own = figures.values[np.ix_(suspects, figures.used)]
+    own = figures.values[suspects][:, figures.used]
     # Beside k subtotals, one more would hold about a (k + 1)th of the whole.
     giant = (own > high) & (own >= _STALE_SHARE * total / (found.sum() + 1))
     placed = (suspects < units[0]) | (suspects > units[-1]) | (found.sum() > 1)

@@ -153,7 +153,8 @@ class _Search:
         at_end = whole & ~matches.inside & (matches.trials <= candidates.MOST_TRIALS_GIVEN_ENDS)
         sorts = [self.hints.worded[rows], marked]
         peers = np.select(sorts, [self.hints.worded.sum(), self.marked.sum()], self.n_rows)
-        return whole, at_end, np.where(at_end, max(_END_TRIALS, ends.sum()), matches.trials * peers)
+        end_trials = max(_END_TRIALS, int(ends.sum()))
+        return whole, at_end, np.where(at_end, end_trials, matches.trials * peers)
 
     def _accept_together(self, matches: Matches, n_suspects: int) -> bool:
         """Pool the evidence where most marked rows match, each too weakly, as small counts do."""

@@ -1,7 +1,5 @@
 """The composed error ε = v − p·u at given parameters: its density, and what it says about u."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

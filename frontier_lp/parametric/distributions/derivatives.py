@@ -32,7 +32,7 @@ class Arguments(NamedTuple):
     predictors: Mapping[Predictor, Floats]  # those that the model has; a scale as ln σ
 
     @classmethod
-    def of(cls, response: Floats, sign: Floats, at: Mapping[Predictor, Floats]) -> "Arguments":
+    def of(cls, response: Floats, sign: Floats, at: Mapping[Predictor, Floats]) -> Arguments:
         x = -sign * np.exp(-at[SIGMA_V]) * (at[FRONTIER] - response)
         b = sign * at[ALPHA] if ALPHA in at else ZERO
         k = np.exp(at[SIGMA_V] - at[SIGMA_U]) if SIGMA_U in at else ZERO

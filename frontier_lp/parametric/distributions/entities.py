@@ -21,7 +21,7 @@ class Entities:
     bounds: Ints
 
     @classmethod
-    def of_sizes(cls, sizes: Ints) -> "Entities":
+    def of_sizes(cls, sizes: Ints) -> Entities:
         return cls(np.append(0, sizes.cumsum()))
 
     def __len__(self) -> int:
@@ -52,7 +52,7 @@ class Entities:
         shared = values.shape[-1] < len(self)
         return values if self.are_rows or shared else values.repeat(self.sizes, axis=-1)
 
-    def blocks(self, rows: int) -> Iterator[tuple[slice, "Entities"]]:
+    def blocks(self, rows: int) -> Iterator[tuple[slice, Entities]]:
         """Consecutive parts of about this many rows, each of whole entities."""
         cuts = np.searchsorted(self.bounds, np.arange(0, self.bounds[-1], rows))
         for first, last in pairwise(np.unique(np.append(cuts, len(self))).tolist()):

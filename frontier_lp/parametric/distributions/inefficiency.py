@@ -48,7 +48,7 @@ class Inefficiency(ABC):
     name: ClassVar[str]
     predictors: ClassVar[tuple[Predictor, ...]] = (SIGMA_U,)
     # What it is where its predictor besides σ_u is zero.
-    special_case: ClassVar["Inefficiency | None"] = None
+    special_case: ClassVar[Inefficiency | None] = None
     # Why it cannot go with skew-normal noise. None where `with_skew_normal` is defined.
     needs_normal_noise: ClassVar[str | None] = "is not available"
 

@@ -1,18 +1,14 @@
 """Quantities that carry their first and second derivatives by the predictors."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from frontier_lp.arrays import Floats
 from frontier_lp.parametric.distributions.predictors import Predictor
 
-Key = TypeVar("Key")
-Pair: TypeAlias = tuple[Predictor, Predictor]
+type Pair = tuple[Predictor, Predictor]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +73,6 @@ def outer(
     return {(p, q): a * b for p, a in left.items() for q, b in right.items() if p <= q}
 
 
-def add_to(totals: dict[Key, Floats], terms: Mapping[Key, Floats]) -> None:
+def add_to[Key](totals: dict[Key, Floats], terms: Mapping[Key, Floats]) -> None:
     for key, term in terms.items():
         totals[key] = totals[key] + term if key in totals else term

@@ -1,6 +1,6 @@
 """The edges of the parameter space, at which a likelihood has no ordinary maximum."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from frontier_lp.parametric.optimise.degeneracy import vanishing_noise
 from frontier_lp.parametric.optimise.multistart import Solution
 from frontier_lp.wording.text import option
 
-Boundary: TypeAlias = Literal[
+type Boundary = Literal[
     "sigma_u = 0",
     "sigma_v = 0",
     "alpha infinite",
@@ -75,7 +75,7 @@ def boundaries_reached(
     no_noise = SIGMA_V in at and at[SIGMA_V].min() < -_EXTREME and "mu = +inf" not in of_mu
     one_sided = ALPHA in at and np.abs(at[ALPHA]).max() > np.exp(_EXTREME)
     some_efficient = SIGMA_U in at and at[SIGMA_U].min() < -_EXTREME and not of_mu
-    reached: dict[Boundary, bool] = {
+    reached: dict[Boundary, bool | np.bool_] = {
         "sigma_u = 0": SIGMA_U in full and SIGMA_U not in layout,
         "sigma_v = 0": no_noise,
         "alpha infinite": one_sided and not no_noise,

@@ -1,7 +1,5 @@
 """The outcome of a likelihood-ratio test."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import pandas as pd

@@ -118,14 +118,14 @@ class Design:
         codes = pd.factorize(self.units.codes[rows])[0]
         return rows[np.argsort(codes, kind="stable")], Entities.of_sizes(np.bincount(codes))
 
-    def narrowed(self, model: SfaModel) -> "Design":
+    def narrowed(self, model: SfaModel) -> Design:
         """The same data under a model that may lack some of the predictors."""
         gone = self.encodings.keys() - model.predictors.keys()
         matrices = {key: each for key, each in self.matrices.items() if key not in gone}
         encodings = {key: each for key, each in self.encodings.items() if key not in gone}
         return replace(self, model=model, matrices=matrices, encodings=encodings)
 
-    def on_new_rows(self, data: FormulaData) -> "Design":
+    def on_new_rows(self, data: FormulaData) -> Design:
         table = as_table(data)
         parts = {predictor: encode(each, table) for predictor, each in self.encodings.items()}
         # Rows that are scored one by one need no labels.

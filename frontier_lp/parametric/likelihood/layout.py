@@ -38,13 +38,13 @@ class Layout:
         block = self[predictor]
         return slice(block.start, min(block.stop, block.start + 1))
 
-    def without(self, *predictors: Predictor) -> "Layout":
+    def without(self, *predictors: Predictor) -> Layout:
         return Layout(self.sizes | dict.fromkeys(predictors, 0))
 
-    def with_constant(self, predictor: Predictor) -> "Layout":
+    def with_constant(self, predictor: Predictor) -> Layout:
         return Layout(self.sizes | {predictor: 1})
 
-    def convert(self, point: Floats, other: "Layout") -> Floats:
+    def convert(self, point: Floats, other: Layout) -> Floats:
         """The same coefficients in another layout. Any that it adds are zero."""
         converted = np.zeros(other.total)
         for predictor, block in self.blocks.items():

@@ -89,7 +89,7 @@ class Likelihood:
     nodes: int = _FIRST_NODES
     _blocks: dict[int, list[StandardisedSample]] = field(default_factory=dict, init=False)
 
-    def restricted(self, layout: Layout) -> "Likelihood":
+    def restricted(self, layout: Layout) -> Likelihood:
         """A nested model. Without its shape the noise is normal, and without σ_u, u is zero."""
         noise = self.noise if all(each in layout for each in self.noise.predictors) else Normal()
         inefficiency = self.inefficiency if SIGMA_U in layout else None

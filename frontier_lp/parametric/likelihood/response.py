@@ -1,6 +1,6 @@
 """Whether the response is in logs or in levels, which decides what efficiency is."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from frontier_lp.parametric.distributions.predictors import FRONTIER
 from frontier_lp.parametric.likelihood.design import Design
 from frontier_lp.parametric.specification import Response
 
-Evidence: TypeAlias = Literal["keyword", "formula", "values", "none"]
+type Evidence = Literal["keyword", "formula", "values", "none"]
 
 # Lower limits would recognise more responses in levels, but misread true logs. A log of 50 is
 # 5e21; a range of 25 is a ratio of 7e10; a residual of 3 is 20 times the fitted value.

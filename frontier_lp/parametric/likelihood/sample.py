@@ -42,18 +42,18 @@ class StandardisedSample:
         """Whether `frontier_shift` does so exactly, as it does with an intercept and no losses."""
         return bool(np.allclose(self.frontier_shift @ self.bases[FRONTIER], self.sign))
 
-    def blocks(self, rows: int) -> list["StandardisedSample"]:
+    def blocks(self, rows: int) -> list[StandardisedSample]:
         """Consecutive parts of about this many rows, each of whole entities."""
         if rows >= self.n_rows:
             return [self]
         return [self._take(*block) for block in self.entities.blocks(rows)]
 
-    def thinned(self, stride: int) -> "StandardisedSample":
+    def thinned(self, stride: int) -> StandardisedSample:
         """One entity in every `stride`."""
         sizes = self.entities.sizes
         kept = np.arange(len(sizes)) % stride == stride // 2
         return self._take(np.flatnonzero(np.repeat(kept, sizes)), Entities.of_sizes(sizes[kept]))
 
-    def _take(self, rows: slice | Ints, entities: Entities) -> "StandardisedSample":
+    def _take(self, rows: slice | Ints, entities: Entities) -> StandardisedSample:
         bases = {predictor: basis[:, rows] for predictor, basis in self.bases.items()}
         return StandardisedSample(self.response[rows], self.sign[rows], bases, entities)

@@ -28,7 +28,7 @@ class Standardisation:
     transform: Floats
     residual_scale: float
 
-    def restricted(self, layout: Layout) -> "Standardisation":
+    def restricted(self, layout: Layout) -> Standardisation:
         """The same for a model that lacks some predictors."""
         if layout == self.likelihood.layout:
             return self

@@ -50,11 +50,11 @@ class Evidence:
     def has_history(self) -> Bools:
         return np.asarray(self.own.observed.any(axis=1))
 
-    def take(self, rows: np.ndarray) -> "Evidence":
+    def take(self, rows: np.ndarray) -> Evidence:
         own, across = self.own.take(rows), self.across.take(rows)
         return Evidence(self.values[rows], own, across, self.large_change)
 
-    def if_history_helps(self, trusted: Bools) -> "Evidence":
+    def if_history_helps(self, trusted: Bools) -> Evidence:
         """Without the histories, if they predict the `trusted` rows no better than others do."""
         known = trusted & self.has_history
         if not known.any() or np.median(self.log_foreign()[known]) < 0:

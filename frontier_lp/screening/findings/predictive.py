@@ -43,7 +43,7 @@ class Predictive:
         """The squared Mahalanobis distance."""
         return np.asarray(np.vecdot(self._gradient, self._standard))
 
-    def take(self, rows: Ints) -> "Predictive":
+    def take(self, rows: Ints) -> Predictive:
         arrays = (each[rows] for each in (self.logs, self.centre, self.scales, self.weights))
         logs, centre, scales, weights = arrays
         return Predictive(logs, centre, scales, weights, self.scatter, self.freedom)
@@ -61,7 +61,7 @@ class Predictive:
         constant -= size / 2 * np.log(freedom * np.pi) + log_root
         return np.asarray(constant - (freedom + size) / 2 * np.log1p(self.distance / freedom))
 
-    def along(self, directions: Floats) -> "Line":
+    def along(self, directions: Floats) -> Line:
         """How the likelihood changes as each row is moved back along its direction."""
         standard = directions * self.observed / self.scales
         return Line(

@@ -32,7 +32,7 @@ def findings_table(records: Records, slips: Slips, rows: Ints, impact: Floats) -
     cells = cells & one_cell[:, None]
     cells[worst] = False
     table = {
-        "column": np.where(one_cell, names[worst[1]], None),
+        "column": np.where(one_cell, names[worst[1]], np.array(None)),
         "observed": np.where(one_cell, observed[worst], np.nan),
         "expected": np.where(one_cell, slips.expected[rows][worst], np.nan),
         "suggested": np.where(one_cell, suggested[worst], np.nan),

@@ -45,7 +45,7 @@ class RowGeneration:
     @classmethod
     def inside(
         cls, pairs: PairwiseLP, tau: float, variables: Floats, rows: BlockRows, margin: float
-    ) -> "RowGeneration":
+    ) -> RowGeneration:
         """Start near the `variables`, and a `margin` inside each bound."""
         variables = np.minimum(variables, 3 * pairs.scales) + margin * pairs.scales
         slacks = np.maximum(rows.matrix @ variables - rows.rhs, margin * pairs.sizes[rows.block])
@@ -56,7 +56,7 @@ class RowGeneration:
         prices = _BARRIER_PER_MARGIN * margin * weights / values
         return cls(pairs, tau, rows, Iterate(values, prices, weights))
 
-    def at(self, tau: float) -> "RowGeneration":
+    def at(self, tau: float) -> RowGeneration:
         """A run of its own, which goes on from here if τ is the same, and else starts near."""
         if tau == self.tau:
             return replace(self)
@@ -88,7 +88,7 @@ class RowGeneration:
                 try:
                     with np.errstate(all="raise", under="ignore"):
                         self.point = next_iterate(self.rows, damped, curvature, self.point)
-                except (np.linalg.LinAlgError, FloatingPointError):
+                except np.linalg.LinAlgError, FloatingPointError:
                     return
                 yield float(self.point.values @ self.point.prices)
 

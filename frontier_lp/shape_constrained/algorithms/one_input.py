@@ -122,7 +122,7 @@ class OneInput:
         return np.append(0, (np.diff(x) * tails).cumsum() * rises / (x[1:] - x[0]))
 
 
-def _interpolation(x: Floats, nodes: Ints) -> "sparse.csr_array[np.float64]":
+def _interpolation(x: Floats, nodes: Ints) -> sparse.csr_array[np.float64]:
     """The matrix that takes values at the `nodes`, which include both ends, to every site."""
     left = np.append(np.repeat(np.arange(len(nodes) - 1), np.diff(nodes)), len(nodes) - 2)
     start, end = x[nodes][left], x[nodes][left + 1]

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import TypeAlias
 
 from frontier_lp.data.limits import require_within
 from frontier_lp.data.sample import Sample
@@ -13,8 +12,8 @@ from frontier_lp.shape_constrained.regression import Accuracy, Fit, Regression
 from frontier_lp.shape_constrained.slope_bounds import BoundedRegression
 
 # From τ, the accuracy that will do, and a fit at a near τ. It may be more accurate than asked.
-Fitter: TypeAlias = Callable[[float, Accuracy, Fit | None], Fit]
-_Method: TypeAlias = Callable[[float, Accuracy, Fit | None], Fit | None]
+type Fitter = Callable[[float, Accuracy, Fit | None], Fit]
+type _Method = Callable[[float, Accuracy, Fit | None], Fit | None]
 
 MOST_VARIABLES = 50
 MOST_UNITS = 1_000_000

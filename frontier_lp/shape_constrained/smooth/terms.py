@@ -40,7 +40,7 @@ class Terms:
     offset_slopes: Floats
     design_slopes: Floats
 
-    def with_anchors(self, most: int) -> "Terms":
+    def with_anchors(self, most: int) -> Terms:
         """The same, with only the first anchors."""
         slopes = self.offset_slopes[:most], self.design_slopes[:most]
         return Terms(self.offsets, self.design, self.kinds, self.anchors[:most], *slopes)

@@ -28,10 +28,10 @@ class Batch:
     excluded: Ints
     auxiliary: Floats | None = None
 
-    def take(self, which: Ints | slice) -> "Batch":
+    def take(self, which: Ints | slice) -> Batch:
         return replace(self, lps=self.lps.take(which), excluded=self.excluded[which])
 
-    def conical(self) -> "Batch":
+    def conical(self) -> Batch:
         """The same LPs with no bound on the sum of the weights."""
         columns = self.columns.copy()
         columns[-1] = 0

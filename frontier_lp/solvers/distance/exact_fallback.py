@@ -6,7 +6,7 @@ check.
 """
 
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from frontier_lp.solvers.distance.lps import TOLERANCE, DistanceSolutions
 from frontier_lp.solvers.distance.one_lp import OneLP
 from frontier_lp.solvers.distance.simplex import ROUNDING, STEP
 
-Rationals: TypeAlias = NDArray[Any]
+type Rationals = NDArray[Any]
 
 # The pivots allowed, times the cube of the rows, which is about a pivot's cost. This gives up
 # after some seconds, and so cannot finish an LP of more than about 30 rows.

@@ -1,6 +1,6 @@
 """A batch of distance-function LPs, and its solutions."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.solvers.distance import simplex
 from frontier_lp.solvers.distance.simplex import STEP
 
-ReturnsToScale: TypeAlias = Literal["vrs", "crs", "nirs", "ndrs", "fdh"]
+type ReturnsToScale = Literal["vrs", "crs", "nirs", "ndrs", "fdh"]
 
 # The largest relative violation or duality gap of an answer. Any less, and rounding alone would
 # send sound answers to the slow fallback.
@@ -26,7 +26,7 @@ class DistanceLPs(NamedTuple):
     worth: Floats | None = None
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, dx: Floats | float, dy: Floats | float) -> "DistanceLPs":
+    def of(cls, x: Floats, y: Floats, dx: Floats | float, dy: Floats | float) -> DistanceLPs:
         """Ask for the largest t that keeps (x - t dx, y + t dy) in the technology.
 
         Directions must be non-negative and not all zero.
@@ -40,7 +40,7 @@ class DistanceLPs(NamedTuple):
     @classmethod
     def priced(
         cls, x: Floats, y: Floats, floors: Floats | float, ceilings: Floats | float = np.inf
-    ) -> "DistanceLPs":
+    ) -> DistanceLPs:
         """Ask for the benchmark that is worth the most beside (x, y).
 
         Each unit by which it betters a column earns the floor, and each by which it is worse
@@ -52,7 +52,7 @@ class DistanceLPs(NamedTuple):
         worth[:, : rows - 1], worth[:, rows:-1], worth[:, -1] = floors, -ceilings, -np.inf
         return cls(rhs, directions, worth)
 
-    def take(self, which: Ints | Bools | slice) -> "DistanceLPs":
+    def take(self, which: Ints | Bools | slice) -> DistanceLPs:
         worth = None if self.worth is None else self.worth[which]
         return DistanceLPs(self.rhs[which], self.directions[which], worth)
 
@@ -71,7 +71,7 @@ class DistanceSolutions(NamedTuple):
     gaps: Floats
 
     @classmethod
-    def empty(cls, count: int, rows: int) -> "DistanceSolutions":
+    def empty(cls, count: int, rows: int) -> DistanceSolutions:
         table = (count, rows)
         bases, feasible = np.empty(table, np.int64), np.empty(count, np.bool_)
         return cls(bases, np.empty(table), np.empty(table), feasible, *np.empty((2, count)))
@@ -124,9 +124,9 @@ class DistanceSolutions(NamedTuple):
         """Units that span the rest, if these LPs took each unit to the frontier of them all."""
         return np.union1d(self.in_bases, np.flatnonzero(self.failed))
 
-    def take(self, which: Ints | Bools | slice) -> "DistanceSolutions":
+    def take(self, which: Ints | Bools | slice) -> DistanceSolutions:
         return DistanceSolutions._make(part[which] for part in self)
 
-    def put(self, which: Ints, other: "DistanceSolutions") -> None:
+    def put(self, which: Ints, other: DistanceSolutions) -> None:
         for mine, theirs in zip(self, other, strict=True):
             mine[which] = theirs

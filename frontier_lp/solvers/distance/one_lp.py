@@ -30,7 +30,7 @@ class OneLP(NamedTuple):
         excluded: Ints,
         auxiliary: Floats | None,
         worth: Floats | None,
-    ) -> "OneLP":
+    ) -> OneLP:
         """From the kernel's arguments for a batch of one. Barred variables are left out."""
         rows, count = columns.shape
         auxiliary = np.eye(rows) if auxiliary is None else auxiliary

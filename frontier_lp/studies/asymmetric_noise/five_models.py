@@ -1,6 +1,6 @@
 """The five models that the bank and school applications share, with their tables and figures."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from frontier_lp import plots
 from frontier_lp.charts.style import BLACK, BLUE, GREY, axes
 from frontier_lp.studies.exhibits import legend_below, panels
 
-Fits: TypeAlias = dict[str, flp.SfaResult]
+type Fits = dict[str, flp.SfaResult]
 
 MODELS: dict[str, dict[str, Any]] = {
     "N0": {"noise": "normal", "inefficiency": None},
@@ -78,7 +78,7 @@ def skew_density(title: str, fit: flp.SfaResult) -> Figure:
     grid = np.linspace(alpha.min() - margin, alpha.max() + margin, 400)
     ax.plot(grid, gaussian_kde(alpha)(grid), color=BLUE, label="kernel density")
     mean = f"mean, {alpha.mean():.2f}".replace("-", "−")
-    ax.axvline(alpha.mean(), color=BLACK, linewidth=1, label=mean)
+    ax.axvline(float(alpha.mean()), color=BLACK, linewidth=1, label=mean)
     ax.axvline(0, color=GREY, linestyle="-.", linewidth=1, label="symmetric noise")
     ax.set_ylim(bottom=0)
     legend_below(figure)

@@ -53,7 +53,7 @@ def study(plan: Plan) -> Exhibits:
         for number, cell in enumerate(_CELLS)
         for first in range(0, plan.repetitions, _SAMPLES_A_TASK)
     ]
-    sums = pd.concat(plan.runner.map(_sums, tasks, "Negative values"))
+    sums: pd.DataFrame = pd.concat(plan.runner.map(_sums, tasks, "Negative values"))
     means = sums.groupby(["γ", "σ_v", "treatment"], sort=False).sum(min_count=1) / plan.repetitions
     table = CaptionedTable(
         f"Table 6. Means over {plan.repetitions:,} repetitions", means.reset_index()

@@ -50,8 +50,8 @@ def _measure(
     outliers, flags = sample.outliers.to_numpy(), flagged.to_numpy()
     return {
         "error": sample.mean_squared_error(fitted),
-        "outliers": outliers.sum(),
-        "outliers_flagged": (flags & outliers).sum(),
-        "good": (~outliers).sum(),
-        "good_flagged": (flags & ~outliers).sum(),
+        "outliers": int(outliers.sum()),
+        "outliers_flagged": int((flags & outliers).sum()),
+        "good": int((~outliers).sum()),
+        "good_flagged": int((flags & ~outliers).sum()),
     }
