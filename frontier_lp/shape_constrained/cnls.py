@@ -189,7 +189,7 @@ def cnls(
         fit, effects = problem.fit(solver, progress)
         context = context.with_effects(effects)
     else:
-        fit = LeastSquares(regression, 1, 1).fit(solver)
+        fit = LeastSquares(regression, 1, 1).fit(solver, progress)
     return _result("CNLS", sample, regression, fit, context)
 
 
@@ -204,6 +204,7 @@ def convex_expectile(
     weights: Data | None = None,
     slopes: Slopes | None = None,
     solver: str | None = None,
+    progress: bool = False,
 ) -> LeastSquaresResult:
     """Fit `cnls` with squares weighted by `tau` beyond the frontier and by 1 - `tau` inside it.
 
@@ -227,6 +228,8 @@ def convex_expectile(
         Bounds on marginal products, such as ``{"land": (0.5, 2)}``. None is an open end.
     solver : str, optional
         A cvxpy solver, such as "CLARABEL", to be given the whole model in place of the fast path.
+    progress : bool, default False
+        Show a progress bar.
 
     Returns
     -------
@@ -250,7 +253,7 @@ def convex_expectile(
     sample = as_sample(x, y, min_units=2)
     regression = _regression(sample, cost, rts, weights, slopes)
     context = as_context(sample, "additive", rts, None, as_panel(sample.index, None, None))
-    fit = LeastSquares(regression, tau, 1 - tau).fit(solver)
+    fit = LeastSquares(regression, tau, 1 - tau).fit(solver, progress)
     return _result(f"Convex expectile at τ = {tau:g}", sample, regression, fit, context)
 
 

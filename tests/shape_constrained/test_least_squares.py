@@ -2,7 +2,7 @@ import _thread
 import pickle
 import signal
 import threading
-from functools import partial
+from functools import partial, partialmethod
 
 import cvxpy as cp
 import numpy as np
@@ -11,6 +11,7 @@ import pytest
 
 import frontier_lp as flp
 from frontier_lp.shape_constrained.algorithms import constraint_generation
+from frontier_lp.shape_constrained.algorithms.squared_loss import SquaredLoss
 from frontier_lp.solvers import convex
 from tests.samples import AWKWARD, awkward, ordinary
 
@@ -60,14 +61,20 @@ def test_generated_constraints_equal_all_of_them(kind):
 
 
 @pytest.mark.parametrize("model", [{}, {"cost": True, "slopes": SLOPES}, {"rts": "crs"}])
-def test_the_forecast_of_binding_pairs_changes_nothing_and_leaves_few_rounds(model, monkeypatch):
+def test_the_interior_point_method_needs_no_statement_even_with_gross_errors(model, monkeypatch):
     x, y = ordinary(6, 120, 2)
-    solve, rounds = convex.solve, []
-    monkeypatch.setattr(convex, "solve", lambda *a, **k: rounds.append(1) or solve(*a, **k))
-    forecast = flp.convex_expectile(x, y, tau=0.8, **model)
-    assert len(rounds) <= 2
+    y[::40] *= 10
     whole = flp.convex_expectile(x, y, tau=0.8, **model, solver="CLARABEL")
-    np.testing.assert_allclose(forecast.fitted, whole.fitted, rtol=1e-6)
+    monkeypatch.delattr(convex, "solve")
+    found = flp.convex_expectile(x, y, tau=0.8, **model)
+    np.testing.assert_allclose(found.fitted, whole.fitted, rtol=1e-6)
+
+
+def test_the_statement_finishes_what_the_interior_point_method_leaves(monkeypatch):
+    x, y = ordinary(6, 120, 2)
+    converged = flp.cnls(x, y)
+    monkeypatch.setattr(SquaredLoss, "solve", partialmethod(SquaredLoss.solve, 1e-3))
+    np.testing.assert_allclose(flp.cnls(x, y).fitted, converged.fitted, rtol=1e-6)
 
 
 def test_stopping_with_constraints_breached_is_an_error(monkeypatch):

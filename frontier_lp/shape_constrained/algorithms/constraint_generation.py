@@ -1,8 +1,10 @@
-"""CNLS by constraint generation: state a few Afriat inequalities, and add those breached."""
+"""CNLS by constraint generation: state a few Afriat inequalities, and add those breached.
 
-from __future__ import annotations
+With several inputs and many units, the interior-point method does that within one solve.
+"""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,12 +12,8 @@ import numpy as np
 from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.data.limits import require_within
 from frontier_lp.errors import SolverError
-from frontier_lp.shape_constrained.algorithms.interior_point import (
-    COLD_MARGIN,
-    CONVERGED,
-    RowGeneration,
-)
-from frontier_lp.shape_constrained.algorithms.pairwise_lp import PairwiseLP
+from frontier_lp.progress import tracked
+from frontier_lp.shape_constrained.algorithms.squared_loss import SquaredLoss
 from frontier_lp.shape_constrained.regression import Fit
 from frontier_lp.shape_constrained.slope_bounds import BoundedRegression
 from frontier_lp.wording.text import counted
@@ -28,14 +26,13 @@ MOST_SITES = 5_000
 MOST_SLOPES = 30_000
 MOST_INPUTS = 50
 
-_FEW_SITES = 100  # up to here, extra rounds cost less than a forecast of the binding pairs
+_FEW_SITES = 100  # up to here, extra rounds cost less than compiling the interior-point method
 # More of either means fewer rounds, and a larger QP in each.
 _NEIGHBOURS = 12  # the sites under each hyperplane from the start
 _ADDED = 4  # for each hyperplane, in each round
 _VIOLATED = 1e-8  # of a site's size; less would chase the solver's own error
 _PLANES_PER_BLOCK = 250  # bounds the memory of a scan
-_TYPICAL_RESIDUAL = 0.3  # of a unit's size; it only scales the forecast's objective
-_BINDING_SHARE = 1e-7  # a pair with a smaller dual is left out, at the risk of one more round
+_WANTED_GAP = 1e-8  # past this, the pairs that bind go to the statement for another try
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,19 +46,18 @@ class LeastSquares:
     def __post_init__(self) -> None:
         _require_size(self.regression)
 
-    def fit(self, solver: str | None) -> Fit:
+    def fit(self, solver: str | None, progress: bool = False) -> Fit:
         """Generate the constraints or, for a named solver, state them all."""
-        from frontier_lp.shape_constrained.afriat import least_squares
-
-        stated = self.first_pairs(solver)
-        while True:
-            j, k = np.nonzero(stated)
-            solution = least_squares(
-                self.regression, self.beyond, self.inside, j, k, solver or "CLARABEL"
-            )
-            fit = self.certify(solution)
-            if not self.add_breached(stated, solution, fit):
-                break
+        fits, run = [], None
+        if self.is_large(solver):
+            run = SquaredLoss(self.regression, self.beyond, self.inside)
+            bound = run.solve(progress=progress)
+            fits.append(self.certify(run.corners, bound))
+        if not (fits and fits[0].gap < _WANTED_GAP):
+            rounds = self._rounds(self.first_pairs(solver, run), solver)
+            fits += tracked(rounds, None, "Fitting", progress)
+        # Near ties among the inputs can make a later round less accurate than an earlier one.
+        fit = min(fits, key=lambda each: each.gap) if fits[-1].gap >= _WANTED_GAP else fits[-1]
         if not fit.certified:
             raise SolverError(
                 f"The least-squares frontier could not be certified as optimal: a relative gap of "
@@ -70,43 +66,32 @@ class LeastSquares:
             )
         return fit
 
-    def first_pairs(self, solver: str | None) -> Bools:
+    def _rounds(self, stated: Bools, solver: str | None) -> Iterator[Fit]:
+        from frontier_lp.shape_constrained.afriat import least_squares
+
+        while True:
+            j, k = np.nonzero(stated)
+            solution = least_squares(
+                self.regression, self.beyond, self.inside, j, k, solver or "CLARABEL"
+            )
+            yield (fit := self.certify(solution.heights, solution.lower_bound))
+            if not self.add_breached(stated, solution, fit):
+                return
+
+    def first_pairs(self, solver: str | None, run: SquaredLoss | None) -> Bools:
         """Whether the inequality that puts site j under k's hyperplane is stated at the start."""
         from frontier_lp.shape_constrained.afriat import every_pair
 
-        regression = self.regression
-        if solver is not None:
-            pairs = every_pair(regression)
-        elif self.forecasts(solver):
-            run = self.forecast(CONVERGED)
-            rows, site = run.rows_in_use(_BINDING_SHARE), run.pairs.site
-            pairs = site[rows.shared[rows.ties]], site[rows.block[rows.ties]]
-        else:
-            return _neighbours(regression.x)
-        stated = np.zeros((len(regression.x),) * 2, np.bool_)
-        stated[pairs] = True
+        if solver is None and run is None:
+            return _neighbours(self.regression.x)
+        stated = np.zeros((len(self.regression.x),) * 2, np.bool_)
+        stated[every_pair(self.regression) if run is None else run.binding] = True
         return stated
 
-    def forecasts(self, solver: str | None) -> bool:
-        """Whether a `forecast` saves more than it costs."""
+    def is_large(self, solver: str | None) -> bool:
+        """Whether the interior-point method saves more than it costs."""
         regression = self.regression
         return solver is None and len(regression.x) > _FEW_SITES and not regression.has_one_input
-
-    def forecast(self, gap: float) -> RowGeneration:
-        """A quick interior-point solve. It shows the sites j that touch k's hyperplane."""
-        regression, tau = self.regression, self.beyond / (self.beyond + self.inside)
-        # With these weights, a typical residual pulls as hard as it would on a quantile frontier.
-        weights = regression.weights * regression.sizes[regression.site]
-        pairs = PairwiseLP(replace(regression, weights=weights))
-        curvature = pairs.costs(tau) / pairs.scales / _TYPICAL_RESIDUAL
-        variables, rows = pairs.start(tau)
-        rows, _ = rows.merged(pairs.slope_rows(regression.lowest, regression.highest))
-        run = RowGeneration.inside(pairs, tau, variables, rows, COLD_MARGIN)
-        for left in run.steps(0 * curvature, curvature):
-            if left < gap * pairs.loss_scales.sum():
-                break
-            run.add_violated()
-        return run
 
     def add_breached(self, stated: Bools, solution: Relaxation, fit: Fit) -> bool:
         """Add the sites furthest above each hyperplane, and say whether there were any."""
@@ -125,13 +110,13 @@ class LeastSquares:
             stated[j, k] |= np.take_along_axis(breaches, j, axis=0) > _VIOLATED / 10
         return bool(stated.sum() > before)
 
-    def certify(self, solution: Relaxation) -> Fit:
+    def certify(self, heights: Floats, lower_bound: float) -> Fit:
         """An envelope is always feasible, so its loss and the lower bound give a gap."""
         regression = self.regression
-        envelope = regression.envelope(np.minimum(solution.heights, regression.tops))
+        envelope = regression.envelope(np.minimum(heights, regression.tops))
         residuals = regression.heights - envelope.steps[regression.site]
         loss = float(regression.weights @ (self._costs(residuals) * residuals**2))
-        gap = abs(loss - solution.lower_bound) / max(loss, self.least_loss)
+        gap = abs(loss - lower_bound) / max(loss, self.least_loss)
         return Fit(envelope.steps, loss, float(envelope.violations.max()), float(gap))
 
     @property

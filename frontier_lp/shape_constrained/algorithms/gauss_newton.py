@@ -13,6 +13,8 @@ from frontier_lp.arrays import Floats
 from frontier_lp.errors import DataError, SolverError
 from frontier_lp.progress import tracked
 from frontier_lp.shape_constrained.algorithms.constraint_generation import LeastSquares
+from frontier_lp.shape_constrained.algorithms.interior_point import CONVERGED
+from frontier_lp.shape_constrained.algorithms.squared_loss import SquaredLoss
 from frontier_lp.shape_constrained.regression import Fit
 from frontier_lp.shape_constrained.slope_bounds import BoundedRegression
 
@@ -38,14 +40,18 @@ class GaussNewton:
 
         heights, effects = self._first_plane(), np.zeros(self.z.shape[1])
         loss, gap = self._loss(heights, effects), np.inf
-        rough, rough_effects = self._rough_fit(solver)
+        rough, rough_effects = self._rough_fit(solver, progress)
         linear, controls = self._linearised(rough)
-        stated = _net(linear, controls @ rough_effects).first_pairs(solver)
+        convex, run = _net(linear, controls @ rough_effects), None
+        if convex.is_large(solver):
+            run = SquaredLoss(convex.regression, 1, 1)
+            run.solve(CONVERGED, progress)
+        stated = convex.first_pairs(solver, run)
         for step in tracked(range(_MOST_STEPS), None, "Fitting", progress):
             j, k = np.nonzero(stated)
             solution = least_squares(linear, 1, 1, j, k, solver or "CLARABEL", controls)
             convex = _net(linear, controls @ solution.effects)
-            feasible = convex.certify(solution)
+            feasible = convex.certify(solution.heights, solution.lower_bound)
             added = convex.add_breached(stated, solution, feasible)
 
             trials = [
@@ -71,7 +77,7 @@ class GaussNewton:
             )
         return fit, effects * self._z_unit
 
-    def _rough_fit(self, solver: str | None) -> tuple[Floats, Floats]:
+    def _rough_fit(self, solver: str | None, progress: bool) -> tuple[Floats, Floats]:
         """Heights and effects from a few quick solves, after which few binding pairs change."""
         regression = self.regression
         heights, effects = regression.sign * regression.sizes, np.zeros(self.z.shape[1])
@@ -79,14 +85,13 @@ class GaussNewton:
         # The frontier will take up whatever part of a contextual variable goes with the inputs.
         logs = root * np.column_stack([np.ones(len(root)), regression.coordinates[regression.site]])
         own = root * self.z - logs @ np.linalg.lstsq(logs, root * self.z)[0]
-        for _ in range(_FORECASTS if LeastSquares(regression, 1, 1).forecasts(solver) else 0):
+        for _ in range(_FORECASTS if LeastSquares(regression, 1, 1).is_large(solver) else 0):
             change = np.linalg.lstsq(own, root[:, 0] * self._residuals(heights, effects))[0]
             effects = effects + change / self._z_unit
             linear, controls = self._linearised(heights)
-            run = _net(linear, controls @ effects).forecast(_ROUGH_GAP)
-            above, lowered = run.pairs.distances(run.variables)
-            found = run.pairs.highest(run.pairs.y + above - lowered)
-            heights = heights * np.clip(found / heights, 1 / _MOST_MOVED, _MOST_MOVED)
+            run = SquaredLoss(_net(linear, controls @ effects).regression, 1, 1)
+            run.solve(_ROUGH_GAP, progress)
+            heights = heights * np.clip(run.heights / heights, 1 / _MOST_MOVED, _MOST_MOVED)
         return heights, effects
 
     @property
