@@ -122,6 +122,14 @@ def test_searching_only_comparable_units_changes_nothing():
     np.testing.assert_allclose(flp.super_efficiency(x, y, rts="fdh").score, by_others)
 
 
+@pytest.mark.parametrize("m", [1, 400, 10**9])
+def test_order_m_of_one_output_holds_for_any_number_of_draws(m):
+    x, y = awkward("ties", 4, 300, 2)
+    ratios = [np.sort(y[(x <= x[i]).all(axis=1), 0] / y[i]) for i in range(300)]
+    expected = [r @ np.diff(np.linspace(0, 1, len(r) + 1) ** m) for r in ratios]
+    np.testing.assert_allclose(flp.order_m(x, y, m=m).score, expected)
+
+
 def test_the_data_cloud_matches_an_exhaustive_search_of_the_schools():
     found, expected = flp.data_cloud(*schools()).ratios, reference("charnes1981_data_cloud")
     np.testing.assert_allclose(found.ratio, expected.R_min, rtol=1e-8)

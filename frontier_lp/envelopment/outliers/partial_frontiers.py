@@ -1,6 +1,8 @@
 """Partial frontiers, which leave the most extreme units outside: order-m and order-α."""
 
 from collections.abc import Callable
+from functools import lru_cache
+from math import ceil, exp, log
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from frontier_lp.envelopment.scores import Scores
 from frontier_lp.envelopment.specification import Orientation, RadialModel
 from frontier_lp.errors import DataError
 from frontier_lp.options import checked
+
+_MOST_EXPONENT = 200.0  # by which shared chances may be too small; far more would underflow
 
 
 @checked
@@ -88,9 +92,8 @@ def order_alpha(
     if not 0 < alpha <= 1:
         raise DataError("alpha is a share of the units, above 0 and at most 1.")
 
-    def quantile(ranked: Floats, counts: Ints) -> Floats:
-        better = counts - np.ceil(alpha * counts - 1e-9).astype(int)
-        return np.take_along_axis(ranked, better[:, None], axis=1)[:, 0]
+    def quantile(steps: Floats) -> float:
+        return float(steps[max(ceil(alpha * len(steps) - 1e-9), 1) - 1])
 
     return _score_by(f"Order-α, α = {alpha:g}", *_validated(x, y, orientation), quantile)
 
@@ -102,11 +105,19 @@ def solve_order_m(
     if not m >= 1:
         raise DataError("m is a number of draws, so it must be 1 or more.")
 
-    def expected_best(ranked: Floats, counts: Ints) -> Floats:
-        # The chance that all m draws miss the first 0, 1, 2... units.
-        left = 1 - np.arange(ranked.shape[1] + 1.0) / counts[:, None]
-        missed = np.power(left, m, out=np.zeros(left.shape), where=left > 0)
-        return np.asarray(-np.vecdot(np.where(ranked > -np.inf, ranked, 0), np.diff(missed)))
+    most, rung = len(units), _MOST_EXPONENT / m
+
+    @lru_cache(maxsize=16)
+    def chances(size: int) -> Floats:
+        """That the best of m draws from `size` units is the worst of them, the next, and so on."""
+        return np.diff((np.arange(size + 1) / size) ** m)
+
+    def expected_best(steps: Floats) -> float:
+        # The chances among fewer units differ by one factor, so samples of like size share them.
+        count = len(steps)
+        size = max(count, int(min(exp(ceil(log(count) / rung) * rung), most)))
+        shared = chances(size)[:count]
+        return float(shared @ steps / shared.sum())
 
     return _score_by(f"Order-m, m = {m}", model, units, expected_best, only)
 
@@ -122,17 +133,21 @@ def _score_by(
     method: str,
     model: RadialModel,
     units: OrderedSample,
-    statistic: Callable[[Floats, Ints], Floats],
+    statistic: Callable[[Floats], float],
     only: Ints | None = None,
 ) -> Scores:
-    """Apply `statistic` to the steps that each unit's comparable units allow, best first."""
+    """Apply `statistic` to the steps that each unit's comparable units allow, worst first."""
     steps, x, y = np.full(len(units), np.nan), units.x, units.y
     scored = np.arange(len(units)) if only is None else np.flatnonzero(np.isin(units.order, only))
     lps = fast_path.radial_lps(model, x[scored], y[scored])
+    # With one column to scale, units in its order give every unit its steps in order.
+    scaled = y if model.scales_outputs else -x
+    order, in_order = scaled[:, 0].argsort(), scaled.shape[1] == 1
+    x, y = x[order], y[order]
     for group, near in fast_path.solver_for(model, x, y).comparable(lps):
         comparable = fast_path.solver_for(model, x[near], y[near])
         for block, singles in comparable.single_steps(lps.take(group)):
-            counts = (singles > -np.inf).sum(axis=1)
-            singles.sort(axis=1)
-            steps[scored[group[block]]] = statistic(singles[:, ::-1][:, : counts.max()], counts)
+            for unit, row in zip(scored[group[block]], singles, strict=True):
+                allowed = row[row > -np.inf]
+                steps[unit] = statistic(allowed if in_order else np.sort(allowed))
     return Scores(method, model, units, model.scores(steps))
