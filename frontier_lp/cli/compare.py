@@ -19,7 +19,6 @@ def compare(
     from frontier_lp.reporting.page import Page
 
     records = open_records(files, inputs, outputs, by=None, time=time, exclude=None)
-    records.frontiers(pool)  # refuses periods that cannot share a frontier
     settings = {"cost": cost, "translog": translog} | ({"pool": pool} if time else {})
     history = records.history() if time else {}
     result = flp.compare(records.x, records.y, **history, **settings, progress=True)

@@ -14,6 +14,7 @@ from frontier_lp.cli.lists import listed
 from frontier_lp.cli.options import Files
 from frontier_lp.data.columns import unit_name
 from frontier_lp.data.panel import MIN_UNITS, Panel, as_panel
+from frontier_lp.data.period_levels import require_poolable
 from frontier_lp.data.sample import as_sample
 from frontier_lp.errors import DataError
 from frontier_lp.wording import screening as wording
@@ -71,6 +72,9 @@ class Records:
         """Of `which` among these rows, as `keep=` and `exclude=` take them."""
         return self.x.index[rows][which[rows]]
 
+    def has_several_periods(self, part: Part) -> bool:
+        return bool(self.dataset.files.time and np.ptp(self.panel.period[part.rows]))
+
     def groups(self) -> list[Part]:
         if self.by is None:
             return [Part({}, np.arange(len(self.x)))]
@@ -89,7 +93,8 @@ class Records:
             numbers = panel.frontier_of_row(~self.excluded[group.rows], variables, pool)
             periods = panel.periods_by_frontier(numbers)
             if len(periods) < len(np.unique(panel.period)):
-                self._require_comparable(group, panel, numbers)
+                out = self.excluded[group.rows]
+                require_poolable(as_sample(*self.sides(group), spared=out), panel, numbers, ~out)
             said[str(group)] = wording.periods(periods, pool, histories=True)
             for number, shared in zip(np.unique(numbers), periods, strict=True):
                 span = " to ".join(dict.fromkeys(map(str, [shared[0], shared[-1]])))
@@ -100,18 +105,6 @@ class Records:
         if all(each == first for each in others):
             return parts, first
         return parts, [replace(it, text=f"{name}: {it.text}") for name in said for it in said[name]]
-
-    def _require_comparable(self, group: Part, panel: Panel, frontier_of_row: Ints) -> None:
-        """Refuse, as screening does, to pool periods across a change of currency or unit."""
-        from frontier_lp.screening import records
-        from frontier_lp.screening.findings.history import History
-
-        out = self.excluded[group.rows]
-        sample = as_sample(*self.sides(group), spared=out)
-        rows = records.Records(sample, panel, ~out, self.kept[group.rows], out)
-        logs = np.log(np.where((rows.values > 0) & ~out[:, None], rows.values, np.nan))
-        levels = History(logs, np.zeros(logs.shape[1]), panel).shifts
-        rows.require_comparable(frontier_of_row, levels)
 
     def without_small_groups(self) -> Records:
         """These records, less the groups that are too small to have a frontier."""

@@ -65,7 +65,6 @@ def second_stage(
         terms=[name for name in columns if name not in categories],
         categories=categories,
     ).without_small_groups()
-    records.frontiers(pool)  # refuses periods that cannot share a frontier
     data = records.dataset.select(columns).set_axis(columns, axis=1)
     settings: dict[str, Any] = {"formula": formula, "orientation": orientation, "rts": rts}
     settings |= {"algorithm": algorithm, "log": log, "pool": pool}

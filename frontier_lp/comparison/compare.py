@@ -12,6 +12,7 @@ from frontier_lp.comparison.result import Comparison, Method
 from frontier_lp.data.columns import Data
 from frontier_lp.data.limits import require_within
 from frontier_lp.data.panel import as_panel
+from frontier_lp.data.period_levels import require_poolable
 from frontier_lp.data.sample import as_sample
 from frontier_lp.envelopment.models.radial import dea
 from frontier_lp.envelopment.outliers.removal import remove_influential
@@ -74,9 +75,9 @@ def compare(
     """
     sample = as_sample(x, y, min_units=3)
     panel = as_panel(sample.index, unit, time)
-    frontier_of_row = panel.frontier_of_row(
-        np.ones(len(sample), np.bool_), sample.n_variables, pool
-    )
+    every_row = np.ones(len(sample), np.bool_)
+    frontier_of_row = panel.frontier_of_row(every_row, sample.n_variables, pool)
+    require_poolable(sample, panel, frontier_of_row, every_row)
     radial, orientation = radial_form(sample, cost)
     likelihood = LikelihoodFrontiers(sample, panel, frontier_of_row, cost, translog)
     pair = sample.x.frame(), sample.y.frame()

@@ -15,6 +15,7 @@ MOST_TABULATED_RATERS = 10_000
 MOST_DRAWN_SCORES = 50_000_000
 MOST_REFIT_PRODUCTS = 200_000_000_000
 
+_FEW_TERMS = 20  # with fewer, a refit takes about as long: its time goes on the normal tails
 _SPLIT = "Split the sample into groups of comparable units."
 
 
@@ -93,6 +94,6 @@ def require_refits(rows: int, terms: int, draws: int) -> None:
     require_within(
         f"draws for a regression of {rows:,} rows on {terms:,} terms",
         draws,
-        MOST_REFIT_PRODUCTS // (rows * terms**2),
+        MOST_REFIT_PRODUCTS // (rows * max(terms, _FEW_TERMS) ** 2),
         "Each is a whole fit. Ask for fewer, or use fewer terms or categories.",
     )

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import gamma, ndtr, stdtr
 
 from frontier_lp.arrays import Bools, Floats, Ints
+from frontier_lp.data.robust import MEDIAN_TO_SIGMA
 from frontier_lp.screening.trend import Trend
-from frontier_lp.shape_constrained.log_linear import MEDIAN_TO_SIGMA
 
 LEAST_EXCESS = 1.15  # however quiet the sample, a gross unit's efficiency is above this
 ROUNDING_LIMIT = 4.5  # half-steps of a count, within which nothing is gross

@@ -10,6 +10,7 @@ import numpy as np
 from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.data.columns import Data, cell_error, row_labels, unit_name
 from frontier_lp.data.panel import MIN_UNITS, Panel, as_panel, rows_called
+from frontier_lp.data.period_levels import require_like_levels
 from frontier_lp.data.sample import Sample, as_sample
 from frontier_lp.errors import DataError
 from frontier_lp.shape_constrained.regression import Returns
@@ -19,7 +20,6 @@ from frontier_lp.wording.text import option
 type Rule = Literal["adaptive", "paper"]
 type Loss = Literal["absolute", "squares"]
 
-_CHANGE_OF_UNITS = 5  # most units seldom really change this many times over in one period
 _MOST_NEGATIVE = 0.1  # an input that is negative in more rows than this is meant to be
 
 
@@ -98,18 +98,7 @@ class Records:
         return self.panel.frontier_of_row(self.eligible, self.sample.n_variables, pool)
 
     def require_comparable(self, frontier_of_row: Ints, period_levels: Floats) -> None:
-        """Refuse to pool periods between which a column's unit of measurement seems to change."""
-        periods, rows = np.unique(self.panel.period, return_index=True)
-        pooled = np.diff(frontier_of_row[rows]) == 0
-        changes = np.diff(period_levels[rows], axis=0) * pooled[:, None]
-        for place, column in np.argwhere(np.abs(changes) > np.log(_CHANGE_OF_UNITS)).tolist():
-            before, after = self.panel.periods[periods[place : place + 2]]
-            raise DataError(
-                f"In most units, '{[*self.sample.x.names, *self.sample.y.names][column]}' changes "
-                f"by a factor of {np.exp(abs(changes[place, column])):,.0f} from {before} to "
-                f"{after}, and these periods would share a frontier. Put them in the same currency "
-                "or unit, or analyse them apart."
-            )
+        require_like_levels(self.sample, self.panel, frontier_of_row, period_levels)
 
 
 def as_records(

@@ -16,7 +16,7 @@ from frontier_lp.errors import DataError
 from frontier_lp.options import checked
 from frontier_lp.results import FrontierView, Result, sides
 from frontier_lp.screening.records import Records, Settings, as_records, as_settings
-from frontier_lp.screening.robust import group_medians
+from frontier_lp.data.robust import group_medians
 from frontier_lp.screening.suspects import Suspects, find_suspects
 from frontier_lp.shape_constrained.algorithms.select import require_fittable
 from frontier_lp.shape_constrained.frontier import predicted

@@ -15,10 +15,10 @@ import numpy as np
 
 from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.data.panel import MIN_UNITS
+from frontier_lp.data.robust import group_medians
 from frontier_lp.screening.findings.detect import Slips, detect
 from frontier_lp.screening.noise import ROUNDING_LIMIT, distances
 from frontier_lp.screening.records import Records
-from frontier_lp.screening.robust import group_medians
 from frontier_lp.screening.trend import Trend, fit_trend
 from frontier_lp.screening.two_technologies import second_technology
 

@@ -10,9 +10,8 @@ import numpy as np
 
 from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.data.panel import Panel
+from frontier_lp.data.robust import MEDIAN_TO_SIGMA, group_medians, resolution
 from frontier_lp.data.sample import Sample, typical_sizes
-from frontier_lp.screening.robust import group_medians, resolution
-from frontier_lp.shape_constrained.log_linear import MEDIAN_TO_SIGMA
 from frontier_lp.shape_constrained.regression import common_direction, log_linear_of
 from frontier_lp.solvers.smooth_basis import nonlinear_part, smooth_basis
 

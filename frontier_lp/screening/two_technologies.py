@@ -3,7 +3,7 @@
 import numpy as np
 
 from frontier_lp.arrays import Bools, Floats, Ints
-from frontier_lp.screening.robust import group_medians
+from frontier_lp.data.robust import group_medians
 
 # Lowering any of these finds fainter groups, and mistakes more long tails for one.
 _LEAST_SHARE, _FEWEST_UNITS = 0.08, 8

@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
 
 from frontier_lp.arrays import Floats
 from frontier_lp.data.columns import Columns, Data, as_columns
@@ -13,6 +12,7 @@ from frontier_lp.data.limits import require_within
 from frontier_lp.data.panel import Panel
 from frontier_lp.data.sample import Sample
 from frontier_lp.errors import DataError
+from frontier_lp.parametric.inference.delta_method import wald_table
 from frontier_lp.shape_constrained.regression import Returns, log_linear_of
 from frontier_lp.solvers.smooth_basis import smooth_basis
 
@@ -93,16 +93,9 @@ class Context:
             (by_unit**2).sum(axis=0) * (len(by_unit) / freedom if freedom > 0 else np.nan)
         )
         later = [f"{panel.periods.name} {each}" for each in panel.periods[1:].astype(str)]
-        table = pd.DataFrame(
-            {"estimate": self.effects, "std_error": errors},
-            pd.Index([*self.z.names, *later], name="variable"),
-        )
-        reach = ndtri(0.975) * table["std_error"]
-        return table.assign(
-            p_value=2 * ndtr(-(table["estimate"] / table["std_error"]).abs()),
-            lower=table["estimate"] - reach,
-            upper=table["estimate"] + reach,
-        )
+        names = pd.Index([*self.z.names, *later], name="variable")
+        table = wald_table(pd.Series(self.effects, names), errors)
+        return table.drop(columns="z").rename(columns={"se": "std_error", "p": "p_value"})
 
 
 def as_context(

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from frontier_lp.arrays import Bools, Floats
-
-MEDIAN_TO_SIGMA = 1 / 0.6745  # for the absolute value of a centred normal variable
+from frontier_lp.data.robust import MEDIAN_TO_SIGMA as MEDIAN_TO_SIGMA
 
 _RIDGE = 1e-3  # keeps collinear and constant columns harmless
 _LEAST_SCALE = 0.02  # or exact data would reject every unit that the fit misses by a hair
@@ -51,12 +50,15 @@ def fit_log_linear(x: Floats, y: Floats, fitted_on: Bools) -> LogLinear:
 
 
 def log_with_zeros(column: Floats) -> Floats:
+    column = column - min(column.min(), 0)
+    return np.asarray(np.log(column + shift_before_log(column)))
+
+
+def shift_before_log(column: Floats) -> float:
+    """What to add to a column with no negative value: a small one of its own, if it has a zero."""
     if column.min() > 0:
-        return np.asarray(np.log(column))
-    column = column - column.min()
-    return np.asarray(
-        np.log(column + (np.quantile(column[column > 0], 0.1) if column.any() else 1))
-    )
+        return 0.0
+    return float(np.quantile(column[column > 0], 0.1)) if column.any() else 1.0
 
 
 def _reweight(

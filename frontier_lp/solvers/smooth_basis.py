@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from frontier_lp.arrays import Bools, Floats
+from frontier_lp.arrays import Bools, Floats, Ints
 
 _LENGTH = (
     1.5  # times √(regressors), in their standard deviations; less follows noise, more misses bends
@@ -16,7 +16,9 @@ def smooth_basis(regressors: Floats, among: Bools, size: int) -> Floats:
     Up to `size` inducing points are chosen `among` the standardised `regressors`. What a linear
     function can fit there is taken out, so the basis holds only curvature.
     """
-    inducing = _farthest_first(regressors[among], size)
+    # Sorting and rounding settle ties alike for any row order and units of measurement.
+    points = np.unique(regressors[among].round(6), axis=0)
+    inducing = points[farthest_first(points, int((points**2).sum(axis=1).argmin()), size)]
     root = np.linalg.cholesky(_matern(inducing, inducing) + _JITTER * np.eye(len(inducing)))
     basis = _matern(regressors, inducing) @ np.linalg.inv(root).T
     return nonlinear_part(basis, regressors, among)
@@ -39,11 +41,13 @@ def _matern(points: Floats, others: Floats) -> Floats:
     return np.asarray((1 + r + r * r / 3) * np.exp(-r))
 
 
-def _farthest_first(points: Floats, size: int) -> Floats:
-    # Sorting and rounding settle ties alike for any row order and units of measurement.
-    points = np.unique(points.round(6), axis=0)
-    chosen, distances = [int((points**2).sum(axis=1).argmin())], np.full(len(points), np.inf)
-    while len(chosen) < min(size, len(points)):
-        distances = np.minimum(distances, ((points - points[chosen[-1]]) ** 2).sum(axis=1))
+def farthest_first(points: Floats, first: int, most: int) -> Ints:
+    """Distinct rows, each the farthest from those before it, so that any first few spread."""
+    columns, distances, chosen = points.T.copy(), np.full(len(points), np.inf), [first]
+    while len(chosen) < most:
+        offsets = columns - points[chosen[-1], :, None]
+        distances = np.minimum(distances, (offsets**2).sum(axis=0))
+        if not distances.any():
+            break
         chosen.append(int(distances.argmax()))
-    return points[chosen]
+    return np.array(chosen)

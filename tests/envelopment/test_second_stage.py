@@ -29,6 +29,26 @@ def fit(table, formula="~ z", **options):
     return flp.second_stage(table["x"], table["y"], formula, table, **options)
 
 
+def test_periods_in_different_currencies_have_their_own_frontiers_or_none():
+    table, (farm, year) = farms(), np.divmod(np.arange(120), 2)
+    table["y"] *= 100.0**year
+    assert fit(table, unit=farm, time=year).efficiency.min() > 0.1
+    with pytest.raises(flp.DataError, match="'y' changes by a factor of"):
+        fit(table, unit=farm, time=year, pool=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"bias_draws": 500_000}, "bootstrap draws for 120 units"),
+        ({"draws": 5_000_000}, "draws for a regression of 120 rows"),
+    ],
+)
+def test_each_kind_of_draw_has_its_own_limit(options, message):
+    with pytest.raises(flp.DataError, match=message):
+        fit(farms(), **options)
+
+
 def given(params, z, cut=1):
     centre, sigma = params[0] + params[1] * z, params[2]
     return truncnorm((cut - centre) / sigma, np.inf, centre, sigma)

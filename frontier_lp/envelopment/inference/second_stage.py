@@ -14,6 +14,7 @@ from frontier_lp.charts.chart import Chart
 from frontier_lp.charts.environment import environment_charts
 from frontier_lp.data.columns import Columns, Data, cell_error, is_labelled, on_index
 from frontier_lp.data.panel import Panel, as_panel, rows_called
+from frontier_lp.data.period_levels import require_poolable
 from frontier_lp.data.sample import Sample, as_sample
 from frontier_lp.envelopment.inference.distance_regression import (
     DistanceRegression,
@@ -127,7 +128,8 @@ def second_stage(
     model, sample = RadialModel(orientation, rts), as_sample(x, y, min_units=5)
     model.validate(sample)
     require_finite_distances(model, sample)
-    require_draws(sample, max(draws, bias_draws))
+    if algorithm == 2:
+        require_draws(sample, bias_draws)
     panel = as_panel(sample.index, unit, time)
     included = ~rows_called(exclude, "exclude", sample.index, panel)
     if not included.any():
@@ -146,6 +148,7 @@ def second_stage(
     order = np.lexsort(keys.T[::-1])
     rows, terms = np.flatnonzero(included)[order], terms.take(order)
     frontier_of_row = panel.frontier_of_row(included, sample.n_variables, pool)
+    require_poolable(sample, panel, frontier_of_row, included)
     plain = 1 / Frontiers(sample, included).efficiencies(model, frontier_of_row)[0]
     runner, root = Runner(n_jobs, scheduler, progress=progress), np.random.SeedSequence(seed)
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from frontier_lp.arrays import Bools, Floats
+from frontier_lp.data.robust import centre_and_spread
 from frontier_lp.screening.findings.predictive import Predictive, fit_predictive
-from frontier_lp.screening.robust import centre_and_spread
 
 _FREEDOM = 7.0  # fewer degrees excuse more unusual units, and more slips
 _LEAST_SCALE = 0.1  # in logs: a column that hardly varies would make any other value look wrong

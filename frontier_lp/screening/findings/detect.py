@@ -8,12 +8,12 @@ from scipy.special import expit
 
 from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.data.panel import Panel
+from frontier_lp.data.robust import resolution
 from frontier_lp.screening.findings.copies import copied_rows
 from frontier_lp.screening.findings.cross_section import from_other_units
 from frontier_lp.screening.findings.history import History
 from frontier_lp.screening.findings.posterior import ANOTHER_ROW, Evidence
 from frontier_lp.screening.findings.signs import not_positive
-from frontier_lp.screening.robust import resolution
 
 LISTED = 0.5  # before calibration, for a record to be a finding; less finds more, and more in vain
 

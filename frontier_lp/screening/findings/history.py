@@ -4,12 +4,12 @@ import numpy as np
 
 from frontier_lp.arrays import Bools, Floats
 from frontier_lp.data.panel import Panel
+from frontier_lp.data.period_levels import LEAST_SCALE, period_levels
+from frontier_lp.data.robust import column_medians, column_quantiles
 from frontier_lp.screening.findings.predictive import Predictive, fit_predictive
-from frontier_lp.screening.robust import centre_and_spread, column_medians, column_quantiles
 
 # A wider scale, from any of these, lists fewer real changes and misses more small slips.
 _FREEDOM = 12.0
-_LEAST_SCALE = 0.02  # in logs, for columns that seldom change
 _AT_AN_END = 1.4  # the factor on the scale where all the neighbours are on one side
 _END_STEP = 0.42  # of a large lasting change, added there: one could be starting or ending
 _GAP_POWER = 0.3  # the scale grows with this power of the distance to the nearest neighbour
@@ -20,7 +20,6 @@ _PRIOR_CHANGES = 3.0  # a unit's own volatility outweighs the usual one after th
 _SPIKE = np.log(3)  # rows this far from their running median start out distrusted
 _LEAP = np.log(50)  # a smaller lasting step could be real
 _MUCH_ODDER = 25.0  # in squared standard deviations; less would catch erratic columns
-_FEWEST_FOR_A_SHIFT = 4  # units; the usual change of fewer would be one unit's own
 
 
 class History:
@@ -31,7 +30,7 @@ class History:
         self._rank, self._rounding = np.argsort(self._order), rounding
         self._unit, self._period = panel.unit[self._order], panel.period[self._order]
         self._follows = np.diff(self._unit) == 0
-        self._shifts = self._period_levels(logs[self._order])[self._period]
+        self._shifts = period_levels(logs, panel)[self._order]
         self._logs = logs[self._order] - self._shifts
         self._smoothed = self._running_median()
         changes = np.abs(np.diff(self._smoothed, axis=0))[self._follows]
@@ -86,25 +85,12 @@ class History:
         logs, centre = self._logs + self._shifts, centre + self._shifts
         rounding = np.nan_to_num(self._rounding / np.exp(centre))
         ends = at_an_end * _END_STEP * self.large_change
-        scales = np.sqrt(scales**2 + _LEAST_SCALE**2 + rounding**2 + ends**2)
+        scales = np.sqrt(scales**2 + LEAST_SCALE**2 + rounding**2 + ends**2)
         # Where the neighbours disagree, the row may belong with either: a lasting step is no slip.
         jump = np.maximum(np.nan_to_num(np.abs(after[0] - before[0])) - 2 * scales, 0)
         scales = np.hypot(scales, _JUMP_SHARE * jump)
         fit = fit_predictive(logs, centre, scales, np.ones(len(logs)), trusted, _FREEDOM, tail)
         return fit.take(self._rank)
-
-    def _period_levels(self, logs: Floats) -> Floats:
-        """Each period's level, by chaining the usual change since each unit's record before."""
-        levels = np.zeros((self._period.max() + 1, logs.shape[1]))
-        later = np.flatnonzero(self._follows) + 1
-        for period in np.unique(self._period[later]):
-            rows = later[self._period[later] == period]
-            changes = logs[rows] - logs[rows - 1] + levels[self._period[rows - 1]]
-            enough = (~np.isnan(changes)).sum(axis=0) >= _FEWEST_FOR_A_SHIFT
-            levels[period:] = np.where(
-                enough, centre_and_spread(changes, _LEAST_SCALE)[0], levels[period]
-            )
-        return levels
 
     def _running_median(self) -> Floats:
         """Of five periods, or fewer near an end. It keeps a lasting step, but not a slip or two."""
@@ -174,7 +160,7 @@ def _by_level(changes: Floats, levels: Floats) -> Floats:
     known = ~np.isnan(changes + levels)
     if known.sum() < 3:
         return np.full(len(changes), 0.2)
-    sizes = np.minimum(changes[known], np.quantile(changes[known], 0.95)) + _LEAST_SCALE / 4
+    sizes = np.minimum(changes[known], np.quantile(changes[known], 0.95)) + LEAST_SCALE / 4
     levels = np.clip(levels, *np.quantile(levels[known], [0.02, 0.98]))
     centred = np.nan_to_num(levels - levels[known].mean())
     slope = centred[known] @ np.log(sizes + sizes.mean() / 4) / (np.sum(centred[known] ** 2) + 20)

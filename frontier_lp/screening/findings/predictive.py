@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import gammaln, stdtrit
 
 from frontier_lp.arrays import Bools, Floats, Ints
-from frontier_lp.screening.robust import column_quantiles
+from frontier_lp.data.robust import column_quantiles
 
 _LEAST_VARIANCE = 0.5  # of a scaled column, or one that seldom moves would get none at all
 _ROUNDS = 5  # of the EM algorithm; the scatter changes little after these

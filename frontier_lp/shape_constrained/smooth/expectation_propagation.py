@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from frontier_lp.arrays import Floats, Ints
-from frontier_lp.shape_constrained.log_linear import MEDIAN_TO_SIGMA
+from frontier_lp.data.robust import MEDIAN_TO_SIGMA
 from frontier_lp.shape_constrained.smooth.error_model import ErrorPosterior, error_posterior
 
 _START, _ROUNDS, _SWEEPS = 6, 4, 4  # robust steps; error models; and sweeps under each

@@ -15,6 +15,7 @@ from frontier_lp.shape_constrained.smooth.expectation_propagation import (
     shape_posterior,
 )
 from frontier_lp.shape_constrained.smooth.terms import terms_of, with_technical_change
+from frontier_lp.solvers.smooth_basis import farthest_first
 
 _MOST_ANCHORS = 500  # tangent planes; more follow the curve more closely, and score more slowly
 _MOST_REGRESSED = 25_000  # units; past this the error model limits the precision, so more only slow
@@ -58,7 +59,7 @@ def _fit(
     x, y = sample.x.values / x_sizes, sample.y.values / y_sizes
     values, order = np.hstack([x, y]), sample.canonical_order()
     rows = order[fitted[order]]
-    anchors = rows[_anchors(values[rows])]
+    anchors = rows[farthest_first(np.log(values[rows] + 0.01).round(8), 0, _MOST_ANCHORS)]
     terms = terms_of(x, y, fitted, anchors, sign, rts)
 
     regressed = rows[:: 1 + (len(rows) - 1) // _MOST_REGRESSED]
@@ -106,15 +107,3 @@ def _copies(ordered: Floats) -> Ints:
     """How many rows equal each one. Equal rows must be neighbours."""
     run = np.cumsum(np.append(0, np.diff(ordered, axis=0).any(axis=1)))
     return np.asarray(np.bincount(run)[run])
-
-
-def _anchors(values: Floats) -> Ints:
-    """Some of the rows, each the farthest from those before it, so that any first few spread."""
-    points = np.log(values + 0.01).round(8).T.copy()
-    distances, chosen = np.full(len(values), np.inf), [0]
-    for _ in range(_MOST_ANCHORS - 1):
-        distances = np.minimum(distances, ((points - points[:, chosen[-1], None]) ** 2).sum(axis=0))
-        if not distances.any():
-            break
-        chosen.append(int(distances.argmax()))
-    return np.array(chosen)

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from frontier_lp.arrays import Bools, Floats, Ints
+from frontier_lp.shape_constrained.log_linear import shift_before_log
 from frontier_lp.shape_constrained.regression import Returns
 from frontier_lp.solvers.smooth_basis import nonlinear_part, smooth_basis
 
@@ -107,9 +108,7 @@ def _logs(x: Floats, among: Bools) -> Floats:
 
 
 def _shifts(x: Floats) -> Floats:
-    """What is added to each column before its log: a small value of its own, if it has a zero."""
-    small = [np.quantile(c[c > 0], 0.1) if c.any() else 1.0 for c in x.T]
-    return np.where(x.min(axis=0) > 0, 0.0, small)
+    return np.array([shift_before_log(column) for column in x.T])
 
 
 def _standardised(columns: Floats, among: Bools) -> Floats:

@@ -1,9 +1,10 @@
-"""Small statistics that several parts of screening share. NaN is a missing value in all."""
+"""Small statistics that wrong records cannot move. NaN is a missing value in all."""
 
 import numpy as np
 
 from frontier_lp.arrays import Floats, Ints
-from frontier_lp.shape_constrained.log_linear import MEDIAN_TO_SIGMA
+
+MEDIAN_TO_SIGMA = 1 / 0.6745  # for the absolute value of a centred normal variable
 
 
 def group_medians(values: Floats, groups: Ints, count: int = 0) -> Floats:
