@@ -14,7 +14,10 @@ from frontier_lp.data.sample import Sample, as_sample
 from frontier_lp.errors import DataError
 from frontier_lp.options import checked
 from frontier_lp.results import FrontierView
-from frontier_lp.shape_constrained.algorithms.constraint_generation import LeastSquares
+from frontier_lp.shape_constrained.algorithms.constraint_generation import (
+    LeastSquares,
+    require_few_units,
+)
 from frontier_lp.shape_constrained.algorithms.gauss_newton import GaussNewton
 from frontier_lp.shape_constrained.context import Context, Errors, as_context
 from frontier_lp.shape_constrained.frontier import FrontierFit
@@ -260,6 +263,7 @@ def convex_expectile(
 def _regression(
     sample: Sample, cost: bool, rts: Returns, weights: Data | None, slopes: Slopes | None
 ) -> BoundedRegression:
+    require_few_units(len(sample))  # setting up a huge sample would itself take seconds
     posed = one_output_regression(sample, cost, rts, weights)
     return BoundedRegression.of(posed, list(sample.x.names), slopes or {})
 

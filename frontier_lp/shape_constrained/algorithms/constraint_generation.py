@@ -25,6 +25,7 @@ MOST_UNITS = 100_000
 MOST_SITES = 5_000
 MOST_SLOPES = 30_000
 MOST_INPUTS = 50
+_METHOD, _SAMPLING = "a least-squares frontier", "Fit a random sample, and predict the rest."
 
 _FEW_SITES = 100  # up to here, extra rounds cost less than compiling the interior-point method
 # More of either means fewer rounds, and a larger QP in each.
@@ -130,18 +131,21 @@ class LeastSquares:
 
 
 def _require_size(regression: BoundedRegression) -> None:
-    (sites, inputs), method = regression.x.shape, "a least-squares frontier"
-    sampling = "Fit a random sample, and predict the rest."
+    sites, inputs = regression.x.shape
     require_within(
-        f"inputs for {method}", inputs, MOST_INPUTS, "With so many, it passes through every unit."
+        f"inputs for {_METHOD}", inputs, MOST_INPUTS, "With so many, it passes through every unit."
     )
     require_within(
-        f"distinct units for {method} in {counted(inputs, 'input')}",
+        f"distinct units for {_METHOD} in {counted(inputs, 'input')}",
         sites,
         min(MOST_SITES, MOST_SLOPES // inputs),
-        f"Its time grows faster than their square. {sampling}",
+        f"Its time grows faster than their square. {_SAMPLING}",
     )
-    require_within(f"units for {method}", len(regression.site), MOST_UNITS, sampling)
+    require_few_units(len(regression.site))
+
+
+def require_few_units(count: int) -> None:
+    require_within(f"units for {_METHOD}", count, MOST_UNITS, _SAMPLING)
 
 
 def _neighbours(x: Floats) -> Bools:
