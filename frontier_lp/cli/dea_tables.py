@@ -13,9 +13,10 @@ from frontier_lp.cli.records import Part, Records
 from frontier_lp.data.columns import unit_name
 from frontier_lp.data.sample import Sample
 from frontier_lp.envelopment import limits
+from frontier_lp.envelopment.outliers.influence import most_influential
 from frontier_lp.errors import DataError
 from frontier_lp.results import ON_FRONTIER, Listing, Result
-from frontier_lp.wording.text import Paragraph, counted, first_of, option
+from frontier_lp.wording.text import Paragraph, counted, counted_rows, first_of, option
 
 _BEFORE_REMOVAL = "Where the frontier lay before any unit was removed. It is not the unit's target."
 _AFTER_REMOVAL = "its peers and target are from the units not removed, among which it scores {:.3f}"
@@ -182,7 +183,7 @@ class Measures:
         targets = self._tables["targets"]
         self._units = with_targets(self._units, targets)
         if count := int(targets.iloc[:, 0].isna().sum() - result.score.isna().sum()):
-            text = f"No targets or peers for {counted(count, 'unit')}: they could not be verified."
+            text = f"No targets or peers for {counted_rows(count)}: they could not be verified."
             self._findings.append(Paragraph(text))
         if self._request.scale:
             try:
@@ -224,9 +225,9 @@ class Measures:
         whole = [name for name in self._of_all if name not in [*cleaned, "note"]]
         later = [name for name in self._made() if name not in self._of_all]
         samples = [
-            f"All {counted(len(self._units), 'unit')}: the plots, {', '.join(whole)}.",
+            f"All {counted_rows(len(self._units))}: the plots, {', '.join(whole)}.",
             *(f"Every unit against those that its rule keeps: {name}." for name in cleaned),
-            f"Only the {counted(len(self._x), 'unit')} not removed: {', '.join(later)}.",
+            f"Only the {counted_rows(len(self._x))} not removed: {', '.join(later)}.",
         ]
         return [Paragraph("The sample that each figure is from:", samples)]
 
@@ -237,15 +238,8 @@ class Measures:
 def across_frontiers(request: Request, pieces: list[Piece]) -> list[Paragraph]:
     """The outliers of several frontiers, in place of each one's own summary."""
     units, found = pd.concat([it.units for it in pieces if it.page is not None]), []
-    if "delta" in units:
-        delta, affected = units["delta"].to_numpy(), units["n_affected"].to_numpy()
-        items = [
-            f"{unit_name(units.index, row)}: δ = {delta[row]:.3g}, "
-            f"moves {counted(int(affected[row]), 'score')}"
-            for row in np.argsort(-delta, kind="stable")[:5]
-            if delta[row] > 0
-        ]
-        found += [Paragraph("The records that move the others' scores most:", items)] * any(items)
+    if "delta" in units and (items := most_influential(units)):
+        found.append(Paragraph("The records that move the others' scores most:", items))
     if request.dominant:
         names = [
             f"{unit_name(it.units.index, row)}: {it.units['note'].iloc[row]}"

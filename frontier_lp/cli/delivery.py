@@ -19,7 +19,7 @@ from frontier_lp.files.decisions import Decisions
 from frontier_lp.files.run_folder import write_run
 from frontier_lp.reporting.page import Origin, Page
 from frontier_lp.reporting.rows import Rows
-from frontier_lp.wording.text import as_text
+from frontier_lp.wording.text import as_text, settings_line
 
 _MOST_UNUSED = 8  # columns of the file that the report also shows, to search and filter by
 
@@ -119,7 +119,7 @@ def _origin(dataset: Dataset, settings: Mapping[str, object], earlier: Decisions
         "File": name,
         "SHA-256": dataset.table.checksum,
         "Command": _command(typed),
-        "Settings": ", ".join(f"{name}: {value}" for name, value in settings.items()),
+        "Settings": settings_line(settings),
     }
     decisions_file = f"{file.stem}_decisions.csv"
     others = [

@@ -17,7 +17,7 @@ from frontier_lp.progress import tracked
 from frontier_lp.reporting.page import Page
 from frontier_lp.results import Listing, Result, UnitDetails
 from frontier_lp.wording.envelopment import range_line
-from frontier_lp.wording.text import Paragraph, as_text, counted, first_of
+from frontier_lp.wording.text import Paragraph, as_text, counted, first_of, rows_are_records
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +77,12 @@ def gather(
     """The pieces of every part. While refused rows are traced, one run finds those of them all."""
     pieces: list[Piece] = []
     refused = []
-    for part in tracked(parts, len(parts), "Frontiers", progress and len(parts) > 1):
+    # One frontier has no steps to count, so its bar only shows that the work goes on.
+    total, title = (len(parts), "Frontiers") if len(parts) > 1 else (None, "Scoring")
+    for part in tracked((each for each in parts), total, title, progress):
         try:
-            pieces += work(part)
+            with rows_are_records(records.has_several_periods(part)):
+                pieces += work(part)
         except DataError as error:
             if error.rows is None and part.name:
                 raise DataError(f"In {part}: {error}") from None
@@ -113,7 +116,7 @@ def deliver_pieces(
         tables["frontiers"] = frontiers.assign(summary=[_in_one_line(it) for _, it in pages])
         page = replace(
             page,
-            paragraphs=_overview(overview, pages, frontiers, units),
+            paragraphs=_overview(overview, records, pages, frontiers, units),
             listings=[
                 Listing("Frontiers", "Scores compare within one.", frontiers),
                 *page.listings,
@@ -214,13 +217,18 @@ def _in_one_line(page: Page) -> str:
 
 
 def _overview(
-    model: str, pages: Sequence[tuple[Part, Page]], frontiers: pd.DataFrame, units: pd.DataFrame
+    model: str,
+    records: Records,
+    pages: Sequence[tuple[Part, Page]],
+    frontiers: pd.DataFrame,
+    units: pd.DataFrame,
 ) -> list[Paragraph]:
     measure = _measure(units)
     figures = frontiers[[f"median_{measure}", "n_units", "n_on_frontier"]].itertuples(index=False)
     items = [
-        f"{part}: {on:,} of {counted(count, 'unit')} on the frontier, median {measure} {median:.3f}"
+        f"{part}: {on:,} of {counted(count, noun)} on the frontier, median {measure} {median:.3f}"
         for (part, _), (median, count, on) in zip(pages, figures, strict=True)
+        for noun in ["record" if records.has_several_periods(part) else "unit"]
     ]
     shaping = units[measure].iloc[np.concatenate([part.rows for part, _ in pages])]
     text = f"{model} of {counted(len(units), 'record')}, against {len(pages):,} frontiers."

@@ -107,6 +107,6 @@ def sfa(
         replace(Page.of(result), listings=result.listings(robust=robust)),
         result.to_frame(),
         tables,
-        settings=asdict(result.model),
+        settings=asdict(result.model) | {"inefficiency": inefficiency},
         appendix=f"{estimate_tables(tables)}\n\n{errors}",
     )

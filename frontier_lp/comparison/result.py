@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from frontier_lp.arrays import Ints
 from frontier_lp.charts import diagnostics
 from frontier_lp.charts.chart import Chart
 from frontier_lp.comparison.agreement import percentiles, shared_tenth
@@ -25,7 +26,7 @@ from frontier_lp.screening.smooth_frontier import SmoothResult
 from frontier_lp.shape_constrained.stoned import StonedResult
 from frontier_lp.wording import comparison as wording
 from frontier_lp.wording.screening import periods
-from frontier_lp.wording.text import Paragraph, counted
+from frontier_lp.wording.text import Paragraph, rows_are_records
 
 type Method = (
     DeaResult | RemovalResult | ByPeriod | ScreenResult | SmoothResult | StonedResult | SfaResult
@@ -75,7 +76,8 @@ class Comparison(Result):
     def status(self) -> pd.DataFrame:
         """By method: 'ok', or such as 'wrong skew' or 'not applicable', and the `reason`."""
         rows = {method: ("not applicable", str(error)) for method, error in self.refusals.items()}
-        rows |= {method: _status(method, fit) for method, fit in self.fits.items()}
+        with rows_are_records(self._panel.has_time):
+            rows |= {method: _status(method, fit) for method, fit in self.fits.items()}
         index = pd.Index([method for method in wording.TITLES if method in rows], name="method")
         table = pd.DataFrame([rows[method] for method in index], index, ["status", "reason"])
         table.insert(1, "median_efficiency", self.efficiency.median())
@@ -99,8 +101,8 @@ class Comparison(Result):
     @property
     def disagreement(self) -> pd.DataFrame:
         """Each unit's percentile by each method, with the widest `spread` first."""
-        table = self._places.assign(spread=_spread(self._places))
-        return table.iloc[np.argsort(-table["spread"].to_numpy(), kind="stable")]
+        table = self._places.assign(spread=_spread(self._counted_places).to_numpy())
+        return table.iloc[self._most_disputed_first]
 
     @property
     def tests(self) -> pd.DataFrame:
@@ -144,15 +146,8 @@ class Comparison(Result):
         return {str(name).removeprefix("the "): column for name, column in named.items()}
 
     def paragraphs(self) -> list[Paragraph]:
-        removal, screening = self.fits.get("dea_wilson"), self.fits.get("sdea")
-        places, index = self._places, self._panel.labels
-        # Without a removal it is DEA again, and with too many it would drown the others' accord.
-        if (
-            isinstance(removal, RemovalResult | ByPeriod)
-            and not 0 < removal.removed.mean() <= wording.MOST_REMOVED
-        ):
-            places = places.drop(columns="dea_wilson", errors="ignore")
-        disputed = int(np.argmax(_spread(places).fillna(0)))
+        screening, places, index = self.fits.get("sdea"), self._counted_places, self._panel.labels
+        disputed = int(self._most_disputed_first[0])
         rankings = wording.Rankings(
             places.corr("spearman"),
             shared_tenth(places, best=True),
@@ -162,15 +157,28 @@ class Comparison(Result):
         )
         gross = screening.gross if isinstance(screening, ScreenResult) else False
         names = [unit_name(index, row) for row in np.flatnonzero(gross).tolist()]
-        units = counted(len(index), "record" if self._panel.has_time else "unit")
-        return [
-            *wording.summarise(units, rankings, self.status, names, self._tests),
-            *periods(self._periods, self._pool, bool((self._panel.lengths > 1).any())),
-        ]
+        with rows_are_records(self._panel.has_time):
+            found = wording.summarise(len(index), rankings, self.status, names, self._tests)
+        return [*found, *periods(self._periods, self._pool, bool((self._panel.lengths > 1).any()))]
 
     @cached_property
     def _places(self) -> pd.DataFrame:
         return percentiles(self.efficiency)
+
+    @property
+    def _counted_places(self) -> pd.DataFrame:
+        """Without a removal Wilson's rule is DEA again, and with too many it drowns the others."""
+        removal = self.fits.get("dea_wilson")
+        if (
+            isinstance(removal, RemovalResult | ByPeriod)
+            and not 0 < removal.removed.mean() <= wording.MOST_REMOVED
+        ):
+            return self._places.drop(columns="dea_wilson", errors="ignore")
+        return self._places
+
+    @property
+    def _most_disputed_first(self) -> Ints:
+        return np.argsort(-_spread(self._counted_places).to_numpy(), kind="stable")
 
 
 def _spread(places: pd.DataFrame) -> "pd.Series[float]":

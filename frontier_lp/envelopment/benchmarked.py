@@ -23,7 +23,7 @@ from frontier_lp.envelopment.specification import SAME_SCORE
 from frontier_lp.errors import DataError
 from frontier_lp.results import UnitDetails
 from frontier_lp.wording.envelopment import figure, placement_line, potential, range_line
-from frontier_lp.wording.text import Paragraph, counted
+from frontier_lp.wording.text import Paragraph, counted_rows
 
 _FURTHEST_NAMED = 5
 
@@ -101,7 +101,7 @@ class Projected(Benchmarked):
     def paragraphs(self) -> list[Paragraph]:
         """Where the units lie, what closing the gaps would change, and who is furthest inside."""
         shortfalls, names = self._shortfalls, self.units.sample.names
-        lines = [f"{self.method} of {counted(len(self.units), 'unit')}."]
+        lines = [f"{self.method} of {counted_rows(len(self.units))}."]
         name, measure = self._headline
         if measure.notna().any():
             lines += [placement_line(pd.Series(shortfalls)), range_line(name, measure)]

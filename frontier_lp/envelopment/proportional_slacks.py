@@ -6,7 +6,7 @@ from frontier_lp.arrays import Bools, Floats
 from frontier_lp.envelopment.ordered_sample import OrderedSample
 from frontier_lp.envelopment.reference_set import ReferenceSet
 from frontier_lp.envelopment.specification import pick, refuse_negatives
-from frontier_lp.wording.text import counted
+from frontier_lp.wording.text import counted_rows
 
 # A zero output's slack is divided by this share of its column's least positive value. A smaller
 # share punishes more a unit that lacks an output which its benchmark makes.
@@ -31,7 +31,7 @@ def zeros_note(units: OrderedSample, reference: ReferenceSet, moving: Bools) -> 
     """The summary's line on the zero outputs, if there are any."""
     lacking = (units.points[:, moving & (reference.gains > 0)] == 0).any(axis=1).sum()
     text = (
-        f"An output is zero for {counted(int(lacking), 'unit')}. Its slack is measured against "
+        f"An output is zero for {counted_rows(int(lacking))}. Its slack is measured against "
         f"{_STAND_IN:.0%} of the column's least positive value, and those scores depend on that."
     )
     return [text] if lacking else []

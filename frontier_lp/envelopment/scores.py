@@ -12,7 +12,7 @@ from frontier_lp.envelopment.ordered_sample import OrderedSample
 from frontier_lp.envelopment.specification import RadialModel
 from frontier_lp.results import FrontierView, Result, sides
 from frontier_lp.wording.envelopment import placement_line, range_line
-from frontier_lp.wording.text import Paragraph, counted
+from frontier_lp.wording.text import Paragraph, counted_rows
 
 _WHY_UNVERIFIED = "no solver gave an answer that passed its check"
 
@@ -49,7 +49,7 @@ class UnitScores(Result):
         unverified = int(self._unverified.sum())
         infeasible = int(np.isnan(self._scores).sum()) - unverified
         counts = {self._why_infeasible: infeasible, _WHY_UNVERIFIED: unverified}
-        return [f"No score for {counted(n, 'unit')}: {why}." for why, n in counts.items() if n]
+        return [f"No score for {counted_rows(n)}: {why}." for why, n in counts.items() if n]
 
 
 class Certified(UnitScores):
@@ -121,7 +121,7 @@ class Scores(UnitScores):
     def paragraphs(self) -> list[Paragraph]:
         """How many units lie on each side of the frontier, and the range of efficiency."""
         efficiency = self.efficiency.dropna()
-        lines = [f"{self.method} ({self.model}) of {counted(len(self.units), 'unit')}."]
+        lines = [f"{self.method} ({self.model}) of {counted_rows(len(self.units))}."]
         if len(efficiency):
             lines += [placement_line(1 - efficiency), range_line("Efficiency", efficiency)]
         return [Paragraph("\n".join(lines + self._unscored_lines()))]

@@ -11,19 +11,19 @@ from scipy.special import ndtr, ndtri
 from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.data.columns import Data, unit_name
 from frontier_lp.data.panel import MIN_UNITS
+from frontier_lp.data.robust import group_medians
 from frontier_lp.data.sample import Sample
 from frontier_lp.errors import DataError
 from frontier_lp.options import checked
 from frontier_lp.results import FrontierView, Result, sides
 from frontier_lp.screening.records import Records, Settings, as_records, as_settings
-from frontier_lp.data.robust import group_medians
 from frontier_lp.screening.suspects import Suspects, find_suspects
 from frontier_lp.shape_constrained.algorithms.select import require_fittable
 from frontier_lp.shape_constrained.frontier import predicted
 from frontier_lp.shape_constrained.regression import Returns
 from frontier_lp.shape_constrained.smooth.fit import SmoothFit, fit_smooth
 from frontier_lp.wording import smooth as wording
-from frontier_lp.wording.text import Paragraph
+from frontier_lp.wording.text import Paragraph, rows_are_records
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +47,7 @@ class SmoothResult(Result):
     _trusted: Bools
     _fit: SmoothFit  # of the usable rows
     _moves: bool  # from period to period
+    _has_time: bool
 
     @property
     def fitted(self) -> pd.Series[float] | pd.DataFrame:
@@ -129,12 +130,13 @@ class SmoothResult(Result):
             [unit_name(self._sample.index, row) for row in np.flatnonzero(rows).tolist()]
             for rows in (self._usable & ~self._trusted, ~self._usable)
         )
-        return [
-            wording.frontier(units, cost),
-            wording.error_model(self.error_model),
-            wording.elasticities(self.elasticities[self._trusted]),
-            *wording.not_fitted(aside, unusable),
-        ]
+        with rows_are_records(self._has_time):
+            return [
+                wording.frontier(units, cost),
+                wording.error_model(self.error_model),
+                wording.elasticities(self.elasticities[self._trusted]),
+                *wording.not_fitted(aside, unusable),
+            ]
 
     def _by_row(self, values: Floats) -> Floats:
         whole = np.full((len(self._sample), *values.shape[1:]), np.nan)
@@ -222,7 +224,9 @@ def smooth_result(
     weights = _independent_shares(residuals, records.panel.unit[usable])
     period = frontier_of_row[usable]
     fit = fit_smooth(sample, trusted[usable], settings.side, settings.rts, period, weights)
-    return SmoothResult(records.sample, usable, trusted, fit, bool(period.any()))
+    return SmoothResult(
+        records.sample, usable, trusted, fit, bool(period.any()), records.panel.has_time
+    )
 
 
 def _independent_shares(residuals: Floats, unit: Ints) -> Floats:

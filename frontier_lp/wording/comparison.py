@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from frontier_lp.wording.text import Paragraph, counted, first_of
+from frontier_lp.wording.text import Paragraph, counted, counted_rows, first_of, row_noun
 
 TITLES = {
     "dea": "DEA",
@@ -28,7 +28,8 @@ HEADINGS = {
     "status": "Whether the method could be used on these data.",
     "reason": "What to know about the method's fit.",
     "median_efficiency": "The efficiency of the middle unit.",
-    "spread": "The unit's highest percentile by any method, less its lowest.",
+    "spread": "The unit's highest percentile less its lowest, by the methods that the summary "
+    "counts.",
 }
 _SHARED = "The share of that tenth that two methods have in common. Tied units share places."
 LISTINGS = {
@@ -96,7 +97,7 @@ def screening_remark(tau: float, gross: int) -> str:
 
 
 def smooth_remark(noise: float, aside: int) -> str:
-    return f"Noise of {noise:.2f} in logs, with {counted(aside, 'unit')} set aside."
+    return f"Noise of {noise:.2f} in logs, with {counted_rows(aside)} set aside."
 
 
 def removal_remark(removed: int, units: int, unscored: int) -> str:
@@ -109,16 +110,16 @@ def removal_remark(removed: int, units: int, unscored: int) -> str:
 
 
 def dea_remark(efficient: int) -> str:
-    return f"{counted(efficient, 'unit')} on the frontier."
+    return f"{counted_rows(efficient)} on the frontier."
 
 
 def summarise(
-    units: str, rankings: Rankings, status: pd.DataFrame, gross: list[str], tests: pd.DataFrame
+    rows: int, rankings: Rankings, status: pd.DataFrame, gross: list[str], tests: pd.DataFrame
 ) -> list[Paragraph]:
     """`status` and `tests` are the comparison's tables, and `gross` names SDEA's gross units."""
     medians = status["median_efficiency"].dropna()
     levels = [f"{value:.0%} by {TITLES[str(method)]}" for method, value in medians.items()]
-    paragraphs = [*_rankings(rankings, units)]
+    paragraphs = [*_rankings(rankings, counted_rows(rows))]
     paragraphs += [Paragraph("Median efficiency:", levels), *_gross(gross), *_tests(tests)]
     if "random_effects" in medians:
         paragraphs.append(Paragraph(_LASTING))
@@ -142,9 +143,9 @@ def _rankings(rankings: Rankings, units: str) -> list[Paragraph]:
     span = f"runs from {rho.min():.2f} to {rho.max():.2f}, and is lowest"
     details = (
         f"Rank correlation {span if len(rho) > 1 else f'is {rho[0]:.2f}'} between {first} and "
-        f"{second}. On average, two methods share {worst:.0%} of the worst tenth of the units and "
-        f"{best:.0%} of the best. They differ most on {rankings.disputed}: it beats "
-        f"{widest.max():.0f}% of the units by {TITLES[str(widest.idxmax())]}, and "
+        f"{second}. On average, two methods share {worst:.0%} of the worst tenth of the "
+        f"{row_noun()}s and {best:.0%} of the best. They differ most on {rankings.disputed}: it "
+        f"beats {widest.max():.0f}% of the {row_noun()}s by {TITLES[str(widest.idxmax())]}, and "
         f"{widest.min():.0f}% by {TITLES[str(widest.idxmin())]}."
     )
     return [Paragraph(_headline(correlation, units)), Paragraph(details)]

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from frontier_lp.wording.text import Paragraph, counted, first_of
+from frontier_lp.wording.text import Paragraph, counted_rows, first_of, row_noun
 
 BESIDE_SDEA = (
     "Smooth efficiency is measured from a smooth frontier, and is usually the closer estimate. "
@@ -16,10 +16,11 @@ def frontier(units: pd.DataFrame, cost: bool) -> Paragraph:
     """`units` is the result's table, for the rows that were fitted."""
     margin, beyond = (units["upper"] - units["lower"]).median() / 2, units["probability_beyond"]
     return Paragraph(
-        f"Against a smooth {'cost ' * cost}frontier of {counted(len(units), 'unit')}, the median "
+        f"Against a smooth {'cost ' * cost}frontier of {counted_rows(len(units))}, the median "
         f"efficiency is {units['efficiency'].median():.0%}, and a typical 95% interval is "
-        f"±{100 * margin:.1f} points. With a probability of {_SURE:.0%} or more, the units inside "
-        f"it number {(beyond <= 1 - _SURE).sum():,}, and those beyond {(beyond >= _SURE).sum():,}."
+        f"±{100 * margin:.1f} points. With a probability of {_SURE:.0%} or more, the "
+        f"{row_noun()}s inside it number {(beyond <= 1 - _SURE).sum():,}, and those "
+        f"beyond {(beyond >= _SURE).sum():,}."
     )
 
 
@@ -27,7 +28,8 @@ def error_model(estimates: "pd.Series[float]") -> Paragraph:
     inefficiency, noise = estimates["inefficiency"], estimates["noise"]
     text = (
         f"In logs, inefficiency averages {inefficiency:.2f}, and noise has a standard deviation of "
-        f"{noise:.2f}. About {estimates['outlier_share']:.0%} of the units are outliers."
+        f"{noise:.2f}. About {estimates['outlier_share']:.0%} of the {row_noun()}s "
+        "are outliers."
     )
     if noise > inefficiency / 2:
         text += " With so much noise, a unit's score reflects its luck as well as its efficiency."

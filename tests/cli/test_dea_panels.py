@@ -53,6 +53,14 @@ def test_pooled_periods_and_small_groups_are_as_in_screen(run, saved):
     assert "Not scored, with under 10 units: island" in done.out
 
 
+def test_a_pooled_run_counts_records_and_spells_out_its_settings(run, saved):
+    model = [it for it in PANEL if it != "--cost"]
+    done = run("directional", saved(), *model, "--pool", "--bad", "forest")
+    assert f"of {len(TABLE)} records." in " ".join(done.out.split())
+    page = (done.folder / "report.html").read_text(encoding="utf-8")
+    assert "direction: proportional; rts: vrs; bad: forest; abatement: yes" in page
+
+
 def test_an_excluded_record_is_scored_but_is_no_peer_and_may_hold_anything(run, saved):
     table = TABLE.assign(cost=TABLE["cost"].mask(TABLE.index == 0, -1))
     done = run("dea", saved(table), *PANEL, "--exclude", "U13,U01@2023")

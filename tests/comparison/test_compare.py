@@ -52,6 +52,7 @@ def test_on_a_panel_every_frontier_moves_with_the_period():
     assert (medians.max() - medians.min() < 0.08).all()  # output grows by half each year
     assert scores["time_decay"].corr(data["true"]) > 0.98
     assert result.tests.loc["no lasting differences between units", "p_value"] < 0.001
+    assert "worst tenth of the records" in result.summary()
     assert "Each of the 3 periods has its own frontier" in result.summary()
 
 
@@ -106,6 +107,12 @@ def test_data_that_no_method_takes_are_an_error():
         flp.compare(X, Y.mask(Y.index == 0, 0))
 
 
+def test_periods_in_different_currencies_are_not_pooled():
+    farm, year = np.divmod(np.arange(len(Y)), 2)
+    with pytest.raises(flp.DataError, match=r"changes by a factor of .* from 0 to 1"):
+        flp.compare(X, Y * 100.0**year, unit=farm, time=year, pool=True)
+
+
 def test_a_removal_that_removed_nothing_is_not_a_second_opinion():
     even = flp.simulate(400, sigma_u=0.3, noise=0.01, seed=0)
     result = flp.compare(even.x, even.y)
@@ -117,6 +124,9 @@ def test_a_removal_that_removed_nothing_is_not_a_second_opinion():
 def test_a_heavy_removal_is_reported_with_the_units_that_it_leaves_unscored():
     wide = flp.simulate(40, inputs=3, noise=0.2, sizes="log-normal", seed=0)
     result = flp.compare(wide.x, wide.y)
+    counted = result.disagreement.drop(columns=["dea_wilson", "spread"])
+    np.testing.assert_allclose(result.disagreement["spread"], np.ptp(counted, axis=1))
+    assert f"They differ most on row {counted.index[0]}:" in result.summary()
     removed, unscored = result.fits["dea_wilson"].removed, result.efficiency["dea_wilson"].isna()
     assert (
         f"removed {removed.sum()} of 40, and has no score for {unscored.sum()}" in result.summary()

@@ -25,7 +25,7 @@ from frontier_lp.progress import tracked
 from frontier_lp.solvers.distance import DistanceSolutions
 from frontier_lp.solvers.distance.ordering import blocks
 from frontier_lp.wording.envelopment import model_name, range_line
-from frontier_lp.wording.text import Paragraph, counted, option
+from frontier_lp.wording.text import Paragraph, counted_rows, option
 
 if TYPE_CHECKING:
     from frontier_lp.envelopment.technology import Point, Statement, Technology
@@ -284,7 +284,7 @@ class CrossEfficiencyResult(Benchmarked):
     def paragraphs(self) -> list[Paragraph]:
         """The range of the mean ratings, the best units, and those that most flatter themselves."""
         table = self.to_frame().reset_index(drop=True)
-        lines = [f"{self.method} of {counted(len(table), 'unit')}."]
+        lines = [f"{self.method} of {counted_rows(len(table))}."]
         lines += [range_line("The mean rating", table["efficiency"]), *self._unscored_lines()]
 
         def leaders(text: str, ranked: pd.Series[float]) -> list[Paragraph]:

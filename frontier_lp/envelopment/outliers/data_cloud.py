@@ -14,7 +14,7 @@ from frontier_lp.envelopment.limits import (
 from frontier_lp.errors import DataError
 from frontier_lp.options import checked
 from frontier_lp.results import Result
-from frontier_lp.wording.text import Paragraph, counted
+from frontier_lp.wording.text import Paragraph, counted_rows
 
 # The sets tried at each size. More keeps the search exhaustive for longer, in more time and memory.
 SEARCH_WIDTH = 4_000_000
@@ -66,7 +66,7 @@ class DataCloudResult(Result):
         largest = int(self._ratios["exhaustive"].sum())
         return [
             Paragraph("Wilson's data cloud: the share of its volume that is left without", sets),
-            Paragraph(f"Every set of up to {counted(largest, 'unit')} was tried."),
+            Paragraph(f"Every set of up to {counted_rows(largest)} was tried."),
         ]
 
 

@@ -18,7 +18,7 @@ from frontier_lp.envelopment.specification import Orientation, RadialModel
 from frontier_lp.errors import DataError
 from frontier_lp.options import checked
 from frontier_lp.solvers.distance import ReturnsToScale
-from frontier_lp.wording.text import Paragraph, counted, first_of
+from frontier_lp.wording.text import Paragraph, counted_rows, first_of
 
 _INTERQUARTILE_RANGES = 1.5  # as the ordinance has it
 
@@ -173,7 +173,7 @@ class DominanceResult(RemovalResult):
         ]
         first = (
             f"The dominance test, at {self.level:.0%} confidence, removed {len(dominant):,} of "
-            f"{counted(len(tests), 'unit')}."
+            f"{counted_rows(len(tests))}."
         )
         second = (
             f"The super-efficiency test then removed {len(extreme):,} above {self.cutoff:.3f}, "

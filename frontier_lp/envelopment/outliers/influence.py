@@ -25,7 +25,7 @@ from frontier_lp.envelopment.specification import Orientation, RadialModel
 from frontier_lp.options import checked
 from frontier_lp.results import Result, UnitDetails
 from frontier_lp.solvers.distance import ReturnsToScale
-from frontier_lp.wording.text import Paragraph, counted
+from frontier_lp.wording.text import Paragraph, counted, counted_rows
 
 # A relative change in a score below this is rounding. A larger bound would miss real changes.
 _MOVED = 1e-9
@@ -116,19 +116,12 @@ class InfluenceResult(Result):
 
     def paragraphs(self) -> list[Paragraph]:
         """How many units move another's score, and the five that move them most."""
-        delta, affected = self.delta.to_numpy(), self.n_affected.to_numpy()
-        index = self.super_efficiency.units.sample.index
+        delta = self.delta.to_numpy()
         lead = (
             f"Wilson's influence ({self.super_efficiency.model}): {(delta > 0).sum():,} of "
-            f"{counted(len(delta), 'unit')} move another's score."
+            f"{counted_rows(len(delta))} move another's score."
         )
-        items = [
-            f"{unit_name(index, row)}: δ = {delta[row]:.3g}, "
-            f"moves {counted(int(affected[row]), 'score')}"
-            for row in np.argsort(-delta, kind="stable")[:5]
-            if delta[row] > 0
-        ]
-        found = [Paragraph(lead, items)]
+        found = [Paragraph(lead, most_influential(self.to_frame()))]
         if count := self.n_unverified:
             found.append(Paragraph(f"δ leaves out {counted(count, 'LP')} with no verified answer."))
         return found
@@ -140,6 +133,17 @@ class InfluenceResult(Result):
     def _total(self, amounts: np.ndarray, name: str) -> pd.Series[float]:
         units = self.super_efficiency.units
         return units.series(np.bincount(self._removed, amounts, len(units)).astype(float), name)
+
+
+def most_influential(units: pd.DataFrame) -> list[str]:
+    """A line for each of the five rows of this table that move the others' scores most."""
+    delta, affected = units["delta"].to_numpy(), units["n_affected"].to_numpy()
+    return [
+        f"{unit_name(units.index, row)}: δ = {delta[row]:.3g}, "
+        f"moves {counted(int(affected[row]), 'score')}"
+        for row in np.argsort(-delta, kind="stable")[:5]
+        if delta[row] > 0
+    ]
 
 
 @checked

@@ -25,7 +25,7 @@ from frontier_lp.errors import DataError
 from frontier_lp.options import checked
 from frontier_lp.results import FrontierView, Result
 from frontier_lp.solvers.distance import ReturnsToScale
-from frontier_lp.wording.text import Paragraph, counted, first_of
+from frontier_lp.wording.text import Paragraph, counted, counted_rows, first_of
 
 FEWEST_LEFT = 3  # Wilson's δ leaves two units out, and needs a third to score against
 
@@ -100,7 +100,7 @@ class RemovalResult(Result):
             found.append(Paragraph("Kept as you asked, though the rule would remove:", spared))
         if untested := self._names(self._untested):
             lead = (
-                f"The rule cannot test {counted(int(self._untested.sum()), 'unit')} with no "
+                f"The rule cannot test {counted_rows(int(self._untested.sum()))} with no "
                 "super-efficiency, so check by hand:"
             )
             found.append(Paragraph(lead, untested))
@@ -111,7 +111,7 @@ class RemovalResult(Result):
 
     def _findings(self) -> list[Paragraph]:
         lead = (
-            f"{self.rule} removed {self._removed.sum():,} of {counted(len(self.units), 'unit')} in "
+            f"{self.rule} removed {self._removed.sum():,} of {counted_rows(len(self.units))} in "
             f"{counted(int((self._rounds['n_removed'] > 0).sum()), 'round')}."
         )
         return [Paragraph(lead, self._names(self._removed))]
