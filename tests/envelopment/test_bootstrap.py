@@ -1,9 +1,12 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import iqr
 
 import frontier_lp as flp
+from frontier_lp.envelopment.inference import pseudo_samples
 from tests.samples import AWKWARD, awkward, ordinary
 
 METHODS = ["smooth", "sw98"]
@@ -79,6 +82,19 @@ def test_awkward_samples_give_sane_efficiencies(kind, orientation, rts):
     if kind == "constant" and orientation == "input":
         x[0] *= 2  # or that input could shrink for no unit
     assert_sane(flp.bootstrap(x, y, orientation=orientation, rts=rts, draws=10))
+
+
+@pytest.mark.parametrize("rts", ["vrs", "crs", "nirs", "ndrs", "fdh"])
+@pytest.mark.parametrize("orientation", ORIENTATIONS)
+@pytest.mark.parametrize("reach", [0.2, 1.5])
+def test_a_guess_at_the_efficient_units_changes_nothing(reach, orientation, rts, monkeypatch):
+    x, y, _ = known(0, 520, 1, 2, orientation, rts)
+    draw = partial(flp.bootstrap, x, y, orientation=orientation, rts=rts, method="sw98", draws=20)
+    monkeypatch.setattr(pseudo_samples, "_REACH", reach)
+    monkeypatch.setattr(pseudo_samples, "_MOST_LIKELY", 1)
+    guessed = draw().to_frame()
+    monkeypatch.setattr(pseudo_samples, "_MOST_LIKELY", 0)
+    np.testing.assert_allclose(guessed, draw().to_frame(), atol=1e-10)
 
 
 def test_negative_inputs_and_copies_of_a_unit_are_scored():

@@ -10,6 +10,8 @@ from frontier_lp.envelopment.reference_set import ReferenceSet
 from frontier_lp.envelopment.specification import SAME_SCORE, RadialModel, Rays
 from frontier_lp.solvers.distance import DistanceLPs, DistanceSolutions, DistanceSolver
 
+_ROUNDING = 1e-12  # of a step; a unit that falls less short of its own is on the frontier
+
 
 def solver_for(model: RadialModel, x: Floats, y: Floats) -> DistanceSolver:
     return DistanceSolver(x, y, model.rts, partial=True, trade_offs=model.trade_offs)
@@ -25,6 +27,17 @@ def within_sample(
     """Score the units against themselves, starting from `previous` answers for similar units."""
     own_steps = np.full(len(x), model.own_step)
     return solver_for(model, x, y).envelop(radial_lps(model, x, y), own_steps, previous)
+
+
+def within_sample_from(model: RadialModel, x: Floats, y: Floats, likely: Ints) -> DistanceSolutions:
+    """The same, and in one pass if the units `likely` include all those on the frontier."""
+    solver, lps = solver_for(model, x, y), radial_lps(model, x, y)
+    members = likely[within_sample(model, x[likely], y[likely]).spanning]
+    found = solver.solve(lps, members)
+    outside = np.flatnonzero(~(found.steps >= model.own_step - _ROUNDING))
+    if not len(outside):
+        return found
+    return solver.solve(lps, np.union1d(members, outside), hints=found.bases)
 
 
 def spanning(model: RadialModel, x: Floats, y: Floats) -> Ints:

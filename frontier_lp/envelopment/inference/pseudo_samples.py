@@ -6,6 +6,7 @@ that log distance. It depends on the unit's ray, and not on where along it the u
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -20,6 +21,10 @@ _MOST_FOR_WARM_START = 500
 # Larger tasks cost less to hand out, but the bar moves, and Ctrl-C is heard, only between them.
 _SCORES_PER_TASK = 4_000
 _FEWEST_FOR_THREADS = 300  # units; with fewer, threads mostly wait for each other
+# The draws that show each unit's widest gap, and the factor on it. Less of either misses more
+# efficient units, and each draw that misses one takes a second pass.
+_PILOTS, _REACH = 10, 1.5
+_MOST_LIKELY = 0.4  # of the units; a longer list of the likely efficient saves nothing
 
 
 class Population(Protocol):
@@ -51,13 +56,19 @@ class UnitRays:
     def log_distances(self, steps: Floats) -> Floats:
         return np.log(self.model.distances(self.model.scores(steps)))
 
-    def gaps(self, draws: Sequence[Draw]) -> Floats:
-        """A row of gaps for each pseudo-sample. NaN where an LP has no verified answer."""
+    def gaps(self, draws: Sequence[Draw], reach: Floats | None = None) -> Floats:
+        """A row of gaps for each pseudo-sample. NaN where an LP has no verified answer.
+
+        A unit is seldom efficient if it is drawn further behind than its `reach`.
+        """
         gaps, start = np.empty((len(draws), len(self.x))), None
         for row, (population, seed) in enumerate(draws):
             behind = population.draw(np.random.default_rng(seed))
             pseudo = self.moved(population.frontier - behind)
-            scored = fast_path.within_sample(self.model, *pseudo, start)
+            if reach is not None and 0 < (likely := behind <= reach).mean() < _MOST_LIKELY:
+                scored = fast_path.within_sample_from(self.model, *pseudo, np.flatnonzero(likely))
+            else:
+                scored = fast_path.within_sample(self.model, *pseudo, start)
             start = scored if len(self.x) <= _MOST_FOR_WARM_START else None
             gaps[row] = behind - self.log_distances(scored.steps)
         return np.maximum(gaps, 0)
@@ -65,10 +76,15 @@ class UnitRays:
 
 def drawn_gaps(rays: UnitRays, plan: Sequence[Draw], runner: Runner) -> Floats:
     """A row for each draw: by how much DEA understates each unit's log distance."""
-    size = 1 + _SCORES_PER_TASK // len(rays.x)
+    size, reach = 1 + _SCORES_PER_TASK // len(rays.x), None
     tasks = [plan[start : start + size] for start in range(0, len(plan), size)]
-    runner = runner.threaded_if(len(rays.x) >= _FEWEST_FOR_THREADS)
-    gaps = np.vstack(runner.map(rays.gaps, tasks, "Bootstrap", threads=True))
+    runner, batches = runner.threaded_if(len(rays.x) >= _FEWEST_FOR_THREADS), []
+    if len(rays.x) > _MOST_FOR_WARM_START:
+        # A unit is efficient when it is drawn within its gap, which a few draws show.
+        batches = runner.map(rays.gaps, tasks[: 1 + _PILOTS // size], "Bootstrap", threads=True)
+        reach = _REACH * np.fmax.reduce(np.vstack(batches))
+    rest = partial(rays.gaps, reach=reach)
+    gaps = np.vstack(batches + runner.map(rest, tasks[len(batches) :], "Bootstrap", threads=True))
     # A draw whose LP has no verified answer gives way to the unit's other draws.
     for unit in np.flatnonzero(np.isnan(gaps.sum(axis=0))):
         if len(known := gaps[~np.isnan(gaps[:, unit]), unit]):
