@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from frontier_lp.arrays import Floats
-from frontier_lp.parametric.distributions import conjugate
+from frontier_lp.parametric.distributions import conjugate, tabulated
 from frontier_lp.parametric.distributions.conditional import Conditional, Mixture, of_kernel
 from frontier_lp.parametric.distributions.derivatives import Arguments
 from frontier_lp.parametric.distributions.entities import Entities
@@ -185,7 +185,7 @@ class RandomEffects(Dependence):
 
         def given(standard: Floats) -> tuple[Floats, Floats, Jet]:
             effects = entities.on_rows(sigma_w * standard)
-            known = self.noise.contributions(_shifted(rows, effects), self.inefficiency)
+            known = tabulated.log_density(self.noise, self.inefficiency, _shifted(rows, effects))
             return entities.total(known.value) - 0.5 * standard * standard, effects, known
 
         def parabola(standard: Floats) -> tuple[Floats, Floats, Floats]:
