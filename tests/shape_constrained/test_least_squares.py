@@ -77,10 +77,25 @@ def test_the_statement_finishes_what_the_interior_point_method_leaves(monkeypatc
     np.testing.assert_allclose(flp.cnls(x, y).fitted, converged.fitted, rtol=1e-6)
 
 
+@pytest.mark.parametrize(("units", "inputs"), [(40, 1), (40, 2), (120, 2)])
+def test_a_failure_of_the_statement_leaves_the_interior_point_method(units, inputs, monkeypatch):
+    def fail(*_, **__):
+        raise flp.SolverError("No conclusion.")
+
+    x, y = ordinary(6, units, inputs)
+    expected = flp.cnls(x, y).fitted
+    monkeypatch.setattr(constraint_generation, "_WANTED_GAP", 0)
+    monkeypatch.setattr(convex, "solve", fail)
+    np.testing.assert_allclose(flp.cnls(x, y).fitted, expected, rtol=1e-6)
+    with pytest.raises(flp.SolverError, match="No conclusion"):
+        flp.cnls(x, y, solver="CLARABEL")
+
+
 def test_stopping_with_constraints_breached_is_an_error(monkeypatch):
     monkeypatch.setattr(
         constraint_generation.LeastSquares, "add_breached", lambda *arguments: False
     )
+    monkeypatch.setattr(SquaredLoss, "solve", partialmethod(SquaredLoss.solve, 1e-3))
     with pytest.raises(flp.SolverError, match="could not be certified"):
         flp.cnls(*ordinary(0, 80, 3))
 

@@ -33,7 +33,7 @@ _NEIGHBOURS = 12  # the sites under each hyperplane from the start
 _ADDED = 4  # for each hyperplane, in each round
 _VIOLATED = 1e-8  # of a site's size; less would chase the solver's own error
 _PLANES_PER_BLOCK = 250  # bounds the memory of a scan
-_WANTED_GAP = 1e-8  # past this, the pairs that bind go to the statement for another try
+_WANTED_GAP = 1e-8  # past this, a fit is kept only if no other try does better
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,23 +49,36 @@ class LeastSquares:
 
     def fit(self, solver: str | None, progress: bool = False) -> Fit:
         """Generate the constraints or, for a named solver, state them all."""
-        fits, run = [], None
-        if self.is_large(solver):
+        fits: list[Fit] = []
+        run, failure = None, None
+
+        def interior_point() -> SquaredLoss:
             run = SquaredLoss(self.regression, self.beyond, self.inside)
             bound = run.solve(progress=progress)
             fits.append(self.certify(run.corners, bound))
-        if not (fits and fits[0].gap < _WANTED_GAP):
+            return run
+
+        if self.is_large(solver):
+            run = interior_point()
+            if fits[0].gap < _WANTED_GAP:
+                return fits[0]
+        try:
             rounds = self._rounds(self.first_pairs(solver, run), solver)
-            fits += tracked(rounds, None, "Fitting", progress)
-        # Near ties among the inputs can make a later round less accurate than an earlier one.
-        fit = min(fits, key=lambda each: each.gap) if fits[-1].gap >= _WANTED_GAP else fits[-1]
-        if not fit.certified:
-            raise SolverError(
-                f"The least-squares frontier could not be certified as optimal: a relative gap of "
-                f"{fit.gap:.1e} is left. If sizes differ by many orders of magnitude, weight each "
-                "unit by one over its squared size."
-            )
-        return fit
+            fits.extend(tracked(rounds, None, "Fitting", progress))
+            if fits[-1].gap < _WANTED_GAP:
+                return fits[-1]
+        except SolverError as error:
+            failure = error
+        # Near ties among the inputs can defeat the solver, in a late round as well as the first.
+        if solver is None and run is None and not any(fit.certified for fit in fits):
+            interior_point()
+        if certified := [fit for fit in fits if fit.certified]:
+            return min(certified, key=lambda fit: fit.gap)
+        raise failure or SolverError(
+            f"The least-squares frontier could not be certified as optimal: a relative gap of "
+            f"{fits[-1].gap:.1e} is left. If sizes differ by many orders of magnitude, weight each "
+            "unit by one over its squared size."
+        )
 
     def _rounds(self, stated: Bools, solver: str | None) -> Iterator[Fit]:
         from frontier_lp.shape_constrained.afriat import least_squares
