@@ -5,21 +5,26 @@ from ctypes import CFUNCTYPE, byref, c_char_p, c_int, c_void_p
 
 import numpy as np
 from numba.extending import get_cython_function_address
-from scipy.linalg.blas import dtrsv
+from numpy.typing import NDArray
+from scipy.linalg.blas import dtrsv, strsv
 
 from frontier_lp.arrays import Floats
 
-_dpotrf = CFUNCTYPE(None, c_char_p, *[c_void_p] * 4)(
-    get_cython_function_address("scipy.linalg.cython_lapack", "dpotrf")
+_dpotrf, _spotrf = (
+    CFUNCTYPE(None, c_char_p, *[c_void_p] * 4)(
+        get_cython_function_address("scipy.linalg.cython_lapack", name)
+    )
+    for name in ("dpotrf", "spotrf")
 )
 
 
-def cholesky_solver(matrix: Floats) -> Callable[[Floats], Floats]:
-    """A solver for the symmetric `matrix` with this lower triangle, which is overwritten."""
+def cholesky_solver(matrix: NDArray[np.floating]) -> Callable[[Floats], Floats]:
+    """A solver for the symmetric `matrix` with this upper triangle, which is overwritten."""
     if not len(matrix):
         return np.copy
-    factor, size, failed = np.asfortranarray(matrix.T, float), c_int(len(matrix)), c_int()
-    _dpotrf(b"U", byref(size), factor.ctypes.data, byref(size), byref(failed))
+    potrf, trsv = (_spotrf, strsv) if matrix.dtype == np.float32 else (_dpotrf, dtrsv)
+    factor, size, failed = np.asfortranarray(matrix.T), c_int(len(matrix)), c_int()
+    potrf(b"L", byref(size), factor.ctypes.data, byref(size), byref(failed))
     if failed.value:
         raise np.linalg.LinAlgError("The matrix is not positive definite.")
-    return lambda rhs: np.asarray(dtrsv(factor, dtrsv(factor, rhs, trans=1)))
+    return lambda rhs: np.asarray(trsv(factor, trsv(factor, rhs, lower=1), lower=1, trans=1), float)

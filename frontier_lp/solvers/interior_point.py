@@ -24,6 +24,8 @@ _STEP_INCREASE = 0.3
 # Complementarity products within this factor of their target are left alone. A narrower band
 # centres better, at the price of larger corrections.
 _BAND = 10.0
+# Down to this relative gap, steps in single precision are as good as those in double.
+_FAR = 2e-4
 
 
 class Iterate(NamedTuple):
@@ -66,23 +68,24 @@ def next_iterate(rows: BlockRows, cost: Floats, curvature: Floats, point: Iterat
     """Move towards the optimum. Raises `LinAlgError` once rounding leaves no direction."""
     values, prices, weights = point
     count, ratios = len(cost), prices / values
-    primal_residual = rows.rhs + values[count:] - rows.matrix @ values[:count]
-    dual_residual = (
-        cost + curvature * values[:count] - rows.transposed @ prices[count:] - prices[:count]
-    )
-    solve = rows.factorise(ratios[count:], ratios[:count] + curvature)
+    sides, totals = rows.products(values[:count], prices[count:])
+    primal_residual = rows.rhs + values[count:] - sides
+    dual_residual = cost + curvature * values[:count] - totals - prices[:count]
+    residuals = np.append(-dual_residual, ratios[count:] * primal_residual)
+    gap, loss = values @ prices, (cost + curvature * values[:count] / 2) @ values[:count]
+    scales = np.append(ratios[:count] + curvature, ratios[count:])
+    solve = rows.factorise(scales, roughly=bool(gap > _FAR * loss))
 
     def newton(correction: Floats) -> _Step:
         """The step that removes both residuals, and adds `correction` × value to each product."""
-        on_rows = correction[count:] + ratios[count:] * primal_residual
-        change = solve(correction[:count] + rows.transposed @ on_rows - dual_residual)
-        change = np.concatenate([change, rows.matrix @ change - primal_residual])
+        change = solve(correction + residuals)
+        change[count:] -= primal_residual
         price_change = correction - ratios * change
         return _Step(change, price_change, _length(values, change), _length(prices, price_change))
 
     affine, barrier = newton(-prices), point.barrier
     # A new row's dual takes some steps to absorb. The gap must not reach rounding level before.
-    waiting = float(_LAG * np.abs(dual_residual) @ values[:count] / (values @ prices))
+    waiting = float(_LAG * np.abs(dual_residual) @ values[:count] / gap)
     centring = max((affine.taken(point).barrier / barrier) ** 3, waiting)
     target = weights * barrier * np.clip(centring, *_CENTRING)
     # After a short affine step, its whole second-order term would swamp the direction.

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.solvers.cholesky import cholesky_solver
@@ -56,135 +55,247 @@ class BlockRows:
         order = np.argsort(both.block * self.count + both.shared, kind="stable")
         return both.take(order), order
 
-    @cached_property
-    def matrix(self) -> sparse.csr_array[np.float64]:
-        columns = self.block[:, None] * self.width + np.arange(self.width + 1)
-        columns[:, -1] = self.count * self.width + self.shared
-        starts = np.arange(0, columns.size + 1, self.width + 1)
-        shape = (len(self.rhs), self.count * (self.width + 1))
-        return sparse.csr_array((self.entries.ravel(), columns.ravel(), starts), shape)
+    def products(self, variables: Floats, prices: Floats) -> tuple[Floats, Floats]:
+        """The matrix times the `variables`, and its transpose times the rows' `prices`."""
+        sides, totals = np.empty(len(prices)), np.zeros(len(variables))
+        _multiply(self.block, self.shared, self.entries, variables, prices, sides, totals)
+        return sides, totals
 
-    @cached_property
-    def transposed(self) -> sparse.csc_array[np.float64]:
-        return self.matrix.T
+    def slacks(self, variables: Floats) -> Floats:
+        return self.products(variables, self.rhs)[0] - self.rhs
 
     @cached_property
     def ties(self) -> Bools:
         """The rows that hold both a block and a shared variable."""
         return np.asarray(self.entries[:, -1] > 0)
 
-    def factorise(self, scales: Floats, diagonal: Floats) -> Callable[[Floats], Floats]:
-        """A solver for the matrix Aᵀ diag(scales) A + diag(diagonal)."""
-        for rounding in (_ROUNDING, 1e2 * _ROUNDING):
-            with suppress(np.linalg.LinAlgError):
-                return self._factorise(scales, diagonal, rounding)
-        return self._factorise(scales, diagonal, 1e4 * _ROUNDING)
+    @cached_property
+    def tied(self) -> Bools:
+        """The shared variables that are in such a row."""
+        return np.bincount(self.shared[self.ties], minlength=self.count) > 0
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Each block's first row, and then the number of rows."""
+        return np.append(0, np.bincount(self.block, minlength=self.count).cumsum())
+
+    def factorise(self, scales: Floats, *, roughly: bool) -> Callable[[Floats], Floats]:
+        """A solver for Bᵀ diag(scales) B u = Bᵀ t, which takes t and gives B u.
+
+        B is the identity above the matrix, so each vector lists the variables and then the rows.
+        """
+        attempts = [(_ROUNDING, True)] * roughly + [(_ROUNDING, False), (1e2 * _ROUNDING, False)]
+        for rounding, single in attempts:
+            with suppress(np.linalg.LinAlgError, FloatingPointError):
+                return self._factorise(scales, rounding, single)
+        return self._factorise(scales, 1e4 * _ROUNDING, False)
 
     def _factorise(
-        self, scales: Floats, diagonal: Floats, rounding: float
+        self, scales: Floats, rounding: float, single: bool
     ) -> Callable[[Floats], Floats]:
-        split = self.count * self.width
-        from_rows = np.bincount(self.shared, scales * self.entries[:, -1] ** 2, self.count)
-        own = (diagonal[split:] + from_rows) * (1 + rounding)
-        tied = np.bincount(self.shared[self.ties], minlength=self.count) > 0
-        places = np.where(self.ties, tied.cumsum()[self.shared] - 1, -1)
-        starts = np.searchsorted(self.block, np.arange(self.count + 1))
+        count, width, tied = self.count, self.width, self.tied
+        split, end = count * width, count * (width + 1)
+        # Layer s holds row s of each block that has one. With the longest blocks first, every loop
+        # runs over many blocks at once, and is vectorised.
+        lengths = np.diff(self.starts)
+        blocks = np.argsort(-lengths, kind="stable")
+        layers = np.append(0, (count - np.bincount(lengths).cumsum())[:-1].cumsum())
+        order = np.concatenate([self.starts[blocks[:n]] + s for s, n in enumerate(np.diff(layers))])
+        variables = blocks * width + np.arange(width)[:, None]
 
-        dense, roots = np.diag(own[tied]), np.zeros((self.count, self.width, self.width))
-        links = np.empty((self.width, len(scales)))
-        _eliminate(starts, self.entries, places, scales, diagonal, roots, links, dense)
+        entries, shared = self.entries.take(order, axis=0).T.copy(), self.shared[order]
+        links, signs, order = entries[:-1], entries[-1], order + end
+        pulls = scales[order] * signs
+        own = (scales[split:end] + np.bincount(shared, pulls * signs, count)) * (1 + rounding)
+        roots, work = np.zeros((width, width, count)), np.empty(count)
+        _factor_blocks(layers, scales[variables], scales[order], links, roots, work)
+        linked = links * pulls
+        own -= np.bincount(shared, np.einsum("ak,ak->k", linked, linked), count)
+        dense = np.diag(own[tied].astype(np.float32 if single else np.float64))
+        if len(dense):
+            places = (tied.cumsum() - 1).clip(0).astype(np.uint64)[shared]
+            _eliminate(layers, places, linked, dense, work)
         solve_dense = cholesky_solver(dense)
+        factors = (
+            layers,
+            order.astype(np.uint64),
+            shared.astype(np.uint64),
+            signs,
+            pulls,
+            links,
+            roots,
+            work,
+        )
 
         def solve(rhs: Floats) -> Floats:
-            solution = rhs.copy()
-            shared = rhs[split:][tied]
-            _forward(starts, places, roots, links, solution, shared)
-            shared = solve_dense(shared)
-            _backward(starts, places, roots, links, solution, shared)
-            solution[split:] /= own
-            solution[split:][tied] = shared
+            solution, of_blocks, of_shared = (
+                np.empty(len(rhs)),
+                rhs[variables],
+                rhs[split:end].copy(),
+            )
+            _forward(*factors, of_blocks, of_shared, rhs)
+            of_tied = solve_dense(of_shared[tied])
+            of_shared /= own
+            of_shared[tied] = of_tied
+            _backward(*factors, of_blocks, of_shared, solution)
+            solution[variables], solution[split:end] = of_blocks, of_shared
             return solution
 
         return solve
 
 
-_compiled = compiled(reorder_sums=True)
+_compiled = compiled(reorder_sums=False, allocates=False)
+_inner = compiled(reorder_sums=False, allocates=False, inner=True)
 
 
 @_compiled
-def _eliminate(
-    starts: Ints,
+def _multiply(
+    block: Ints,
+    shared: Ints,
     entries: Floats,
-    places: Ints,
-    scales: Floats,
-    diagonal: Floats,
-    roots: Floats,
-    links: Floats,
-    dense: Floats,
+    variables: Floats,
+    prices: Floats,
+    sides: Floats,
+    totals: Floats,
 ) -> None:
-    """Factor each block, and take its share from the lower triangle of `dense`.
+    width = entries.shape[1] - 1
+    split = len(variables) // (width + 1) * width
+    for k in range(len(block)):
+        side = 0.0
+        for a in range(width + 1):
+            column = block[k] * width + a if a < width else split + shared[k]
+            side += entries[k, a] * variables[column]
+            totals[column] += entries[k, a] * prices[k]
+        sides[k] = side
 
-    `roots` are the Cholesky factors with their diagonals inverted.
-    """
-    width = len(links)
-    products = np.empty(len(places))
-    for i in range(len(roots)):
-        first, last, root = starts[i], starts[i + 1], roots[i]
-        for a in range(width):
+
+@_inner
+def _add_product(total: Floats, sign: float, x: Floats, y: Floats) -> None:
+    for i in range(min(len(total), len(x))):
+        total[i] += sign * x[i] * y[i]
+
+
+@_inner
+def _scale(x: Floats, factors: Floats) -> None:
+    for i in range(len(x)):
+        x[i] *= factors[i]
+
+
+@_inner
+def _substitute(roots: Floats, vectors: Floats, first: int, last: int) -> None:
+    """Multiply the columns of `vectors` from `first` to `last` by each block's L⁻¹."""
+    for a in range(len(roots)):
+        for c in range(a):
+            _add_product(vectors[a, first:last], -1.0, roots[a, c], vectors[c, first:last])
+        _scale(vectors[a, first:last], roots[a, a])
+
+
+@_compiled
+def _factor_blocks(
+    layers: Ints, diagonal: Floats, scales: Floats, links: Floats, roots: Floats, work: Floats
+) -> None:
+    """Give each block's Cholesky factor L, its diagonal inverted, and multiply `links` by L⁻¹."""
+    for a in range(len(roots)):
+        for s in range(len(layers) - 1):
+            first, last = layers[s], layers[s + 1]
+            entries, layer_scales = links[a, first:last], scales[first:last]
+            for i in range(len(entries)):
+                work[i] = entries[i] * layer_scales[i]
             for b in range(a + 1):
-                whole = diagonal[i * width + a] if a == b else 0.0
-                for k in range(first, last):
-                    whole += scales[k] * entries[k, a] * entries[k, b]
-                rest = whole
-                for c in range(b):
-                    rest -= root[a, c] * root[b, c]
-                root[a, b] = max(rest, _ROUNDING * whole) ** -0.5 if a == b else rest * root[b, b]
-            for k in range(first, last):
-                link = scales[k] * entries[k, a] * entries[k, width]
-                for c in range(a):
-                    link -= root[a, c] * links[c, k]
-                links[a, k] = link * root[a, a]
-        for k in range(first, last):
-            if places[k] < 0:
-                continue
-            earlier, row = places[first : k + 1], dense[places[k]]
-            products[: len(earlier)] = 0.0
-            for a in range(width):
-                link, others = links[a, k], links[a, first : k + 1]
-                for other in range(len(earlier)):
-                    products[other] += link * others[other]
-            for other in range(len(earlier)):
-                if earlier[other] >= 0:
-                    row[earlier[other]] -= products[other]
+                _add_product(roots[a, b], 1.0, links[b, first:last], work)
+        for b in range(a):
+            for c in range(b):
+                _add_product(roots[a, b], -1.0, roots[a, c], roots[b, c])
+            _scale(roots[a, b], roots[b, b])
+        for i in range(len(work)):
+            rest = whole = roots[a, a, i] + diagonal[a, i]
+            for c in range(a):
+                rest -= roots[a, c, i] ** 2
+            roots[a, a, i] = 1 / np.sqrt(max(rest, _ROUNDING * whole))
+    for s in range(len(layers) - 1):
+        _substitute(roots, links, layers[s], layers[s + 1])
+
+
+@_compiled
+def _eliminate(layers: Ints, places: Ints, links: Floats, dense: Floats, work: Floats) -> None:
+    """Take each block's share from above the diagonal. A row that is no tie takes away zero."""
+    for s in range(len(layers) - 1):
+        first, last = layers[s], layers[s + 1]
+        for earlier in layers[:s]:
+            rows, columns = places[earlier:], places[first:last]
+            for i in range(len(columns)):
+                work[i] = 0.0
+            for a in range(len(links)):
+                _add_product(work, 1.0, links[a, first:last], links[a, earlier:])
+            for i in range(len(columns)):
+                dense[rows[i], columns[i]] -= work[i]
 
 
 @_compiled
 def _forward(
-    starts: Ints, places: Ints, roots: Floats, links: Floats, blocks: Floats, shared: Floats
+    layers: Ints,
+    order: Ints,
+    shared: Ints,
+    signs: Floats,
+    pulls: Floats,
+    links: Floats,
+    roots: Floats,
+    work: Floats,
+    of_blocks: Floats,
+    of_shared: Floats,
+    rhs: Floats,
 ) -> None:
-    width = len(links)
-    for i in range(len(roots)):
-        for a in range(width):
-            value = blocks[i * width + a]
-            for c in range(a):
-                value -= roots[i, a, c] * blocks[i * width + c]
-            blocks[i * width + a] = value = value * roots[i, a, a]
-            for k in range(starts[i], starts[i + 1]):
-                if places[k] >= 0:
-                    shared[places[k]] -= links[a, k] * value
+    _substitute(roots, of_blocks, 0, len(work))
+    for s in range(len(layers) - 1):
+        rows = slice(layers[s], layers[s + 1])
+        places, targets, factors = order[rows], shared[rows], signs[rows]
+        for i in range(len(places)):
+            work[i] = rhs[places[i]]
+            of_shared[targets[i]] += factors[i] * work[i]
+        for a in range(len(links)):
+            _add_product(of_blocks[a], 1.0, links[a, rows], work)
+    for s in range(len(layers) - 1):
+        rows = slice(layers[s], layers[s + 1])
+        targets, factors = shared[rows], pulls[rows]
+        for i in range(len(targets)):
+            work[i] = 0.0
+        for a in range(len(links)):
+            _add_product(work, 1.0, links[a, rows], of_blocks[a])
+        for i in range(len(targets)):
+            of_shared[targets[i]] -= factors[i] * work[i]
 
 
 @_compiled
 def _backward(
-    starts: Ints, places: Ints, roots: Floats, links: Floats, blocks: Floats, shared: Floats
+    layers: Ints,
+    order: Ints,
+    shared: Ints,
+    signs: Floats,
+    pulls: Floats,
+    links: Floats,
+    roots: Floats,
+    work: Floats,
+    of_blocks: Floats,
+    of_shared: Floats,
+    solution: Floats,
 ) -> None:
-    width = len(links)
-    for i in range(len(roots)):
-        for a in range(width - 1, -1, -1):
-            value = blocks[i * width + a]
-            for k in range(starts[i], starts[i + 1]):
-                if places[k] >= 0:
-                    value -= links[a, k] * shared[places[k]]
-            for c in range(a + 1, width):
-                value -= roots[i, c, a] * blocks[i * width + c]
-            blocks[i * width + a] = value * roots[i, a, a]
+    for s in range(len(layers) - 1):
+        rows = slice(layers[s], layers[s + 1])
+        sources, factors = shared[rows], pulls[rows]
+        for i in range(len(sources)):
+            work[i] = factors[i] * of_shared[sources[i]]
+        for a in range(len(links)):
+            _add_product(of_blocks[a], -1.0, links[a, rows], work)
+    for s in range(len(layers) - 1):
+        rows = slice(layers[s], layers[s + 1])
+        places, sources, factors = order[rows], shared[rows], signs[rows]
+        for i in range(len(sources)):
+            work[i] = factors[i] * of_shared[sources[i]]
+        for a in range(len(links)):
+            _add_product(work, 1.0, links[a, rows], of_blocks[a])
+        for i in range(len(places)):
+            solution[places[i]] = work[i]
+    for a in range(len(roots) - 1, -1, -1):
+        for c in range(a + 1, len(roots)):
+            _add_product(of_blocks[a], -1.0, roots[c, a], of_blocks[c])
+        _scale(of_blocks[a], roots[a, a])

@@ -25,9 +25,9 @@ _WANTED_GAP = 1e-7  # a tenth of what must be certified
 _KEPT_SHARE = 0.01  # rows with smaller duals are dropped between τ: cheaper steps, but more of them
 _LATER_PEERS = 2, 0  # nearest and distant, added at a new τ for the units that change sides
 _MOST_STEPS = 300  # several times what convergence takes
-_BARRIER_PER_MARGIN = 0.1  # the first barrier parameter; more is safer and slower
+_BARRIER_PER_MARGIN = 0.3  # the first barrier parameter; more is safer and slower
 _ROW_WEIGHT = 0.3  # in the barrier, beside a variable's; more lets a unit's many rows outweigh it
-_DAMPING = 0.2  # enough to bound free slopes, too little to slow convergence
+_DAMPING = 0.07  # enough to bound free slopes, too little to slow convergence
 _NEAR = 0.02  # units this near the frontier can be peers; more saves steps and enlarges each
 _NEW_SHARE = 0.1  # of its unit's weight: a new row's largest dual, which keeps the point centred
 _SIDE = 0.03  # a or b tends to zero if under this many times its dual, each on its own scale
@@ -48,7 +48,7 @@ class RowGeneration:
     ) -> RowGeneration:
         """Start near the `variables`, and a `margin` inside each bound."""
         variables = np.minimum(variables, 3 * pairs.scales) + margin * pairs.scales
-        slacks = np.maximum(rows.matrix @ variables - rows.rhs, margin * pairs.sizes[rows.block])
+        slacks = np.maximum(rows.slacks(variables), margin * pairs.row_sizes(rows))
         scales, values = pairs.loss_scales, np.append(variables, slacks)
         weights = np.concatenate(
             [np.repeat(scales, rows.width), scales, _ROW_WEIGHT * pairs.row_scales(rows)]
@@ -96,12 +96,11 @@ class RowGeneration:
         pairs, barrier = self.pairs, self.point.barrier
         # The barrier holds a unit on the frontier about this far from it.
         share = _ROW_WEIGHT * barrier / (1 - self.tau)
-        offset = share * pairs.sizes
-        near = _NEAR * pairs.sizes + 3 * offset
+        near = (_NEAR + 3 * share) * pairs.sizes
         new = pairs.most_violated(self.variables, self.rows, near, share)
         if len(new.rhs):
             slacks = np.maximum(
-                new.rhs - new.matrix @ self.variables, offset[new.block] / _NEW_SHARE
+                -new.slacks(self.variables), share / _NEW_SHARE * pairs.row_sizes(new)
             )
             weights = _ROW_WEIGHT * pairs.row_scales(new)
             self.rows, order = self.rows.merged(new)
@@ -157,7 +156,7 @@ class InteriorPoint:
 
     def _certify(self, run: RowGeneration, cost: Floats, tau: float) -> Fit:
         rows, variables, prices = run.rows, run.variables, run.prices
-        breaches = np.maximum(rows.transposed @ prices - cost, 0)
+        breaches = np.maximum(rows.products(variables, prices)[1] - cost, 0)
         charge = breaches @ np.maximum(variables, self.pairs.scales)
         # An infeasible dual can exceed the loss, and that excess must not cancel the charge.
         bound = min(float(rows.rhs @ prices), float(cost @ variables)) - float(charge)

@@ -7,14 +7,12 @@ fitted heights are its row duals. Every row is scaled by its site's size.
 
 import numpy as np
 
-from frontier_lp.arrays import Floats, Ints
+from frontier_lp.arrays import Floats, Ints, evenly_spread
 from frontier_lp.shape_constrained.regression import Regression
 from frontier_lp.solvers.highs import LinearProgram, SparseColumns
 
-_PERTURBATION = (
-    1e-7  # must exceed HiGHS's tolerance to break ties, and stay within the certified gap
-)
-_GOLDEN = 0.6180339887498949  # its multiples are evenly spread, so no two perturbations are equal
+# It must exceed HiGHS's tolerance to break ties, and stay within the certified gap.
+_PERTURBATION = 1e-7
 _IDLE_QUANTILES = 3  # dropping slack cuts sooner keeps the LP small, but more must be found again
 _PRIMAL_SIMPLEX = 4  # HiGHS's code for it; new columns leave the last basis primal feasible
 
@@ -45,7 +43,7 @@ class MasterProblem:
         self._costs = costs / self._typical_cost
         # Where several frontiers are optimal, perturbed bounds select the same one whatever τ came
         # before. They only tighten the dual, so the certified gap covers the change.
-        self._perturbed = 1 - _PERTURBATION * (1 + np.arange(len(site)) * _GOLDEN % 1) / 2
+        self._perturbed = 1 - _PERTURBATION * (1 + evenly_spread(len(site))) / 2
         self._upper = self._costs
         self._add_bounds(site, regression.heights[order])
         self._add_bounds(regression.floored, regression.floors[regression.floored])

@@ -14,14 +14,14 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
-from frontier_lp.arrays import Floats, Ints
+from frontier_lp.arrays import Floats, Ints, evenly_spread
 from frontier_lp.data.sample import typical_sizes
 from frontier_lp.shape_constrained.regression import Regression
 from frontier_lp.solvers.normal_equations import BlockRows
+from frontier_lp.solvers.pricing import violators
 
 _FIRST_PEERS = 5, 2  # nearest and distant, for each unit; more save few steps, and slow each
-_DOUBTFUL = 0.02  # the share of the units, either way, that may end on the other side
-_GOLDEN = 0.6180339887498949  # its multiples are evenly spread
+_DOUBTFUL = 0.005  # the share of the units, either way, that may end on the other side
 _ENTRIES_PER_BLOCK = 200_000  # larger blocks mean fewer calls, until they outgrow the cache
 
 
@@ -47,6 +47,7 @@ class PairwiseLP:
         shares = np.full((len(x), outputs - 1), 1 / outputs)
         self.scales = np.append(np.column_stack([self.sizes, slopes, shares]), self.sizes)
         self._width = 1 + self._features.shape[1]
+        self._scattered = np.argsort(evenly_spread(len(x)))
 
     def costs(self, tau: float) -> Floats:
         on_planes = np.zeros((len(self.y), self._width))
@@ -56,6 +57,10 @@ class PairwiseLP:
     def row_scales(self, rows: BlockRows) -> Floats:
         """What is at stake in each row: no more than the lighter of its two units can bear."""
         return np.minimum(self.loss_scales[rows.block], self.loss_scales[rows.shared])
+
+    def row_sizes(self, rows: BlockRows) -> Floats:
+        """The scale of each row's slack: that of the larger of its two units."""
+        return np.maximum(self.sizes[rows.block], self.sizes[rows.shared])
 
     def start(self, tau: float, fitted: Floats | None = None) -> tuple[Floats, BlockRows]:
         """First variables and rows, from the heights `fitted`, or else the rough sizes at τ."""
@@ -85,7 +90,7 @@ class PairwiseLP:
         inner, outer = np.flatnonzero(excess <= most), np.flatnonzero(excess >= least)
         places, ranks = self.regression.coordinates[self.site], 1 + np.arange(nearest)
         near = KDTree(places[outer]).query(places[inner], ranks[: len(outer)].tolist())[1]
-        spread = np.arange(len(inner) * distant).reshape(len(inner), distant) * _GOLDEN % 1
+        spread = evenly_spread(len(inner) * distant).reshape(len(inner), distant)
         peers = outer[np.hstack([near, (spread * len(outer)).astype(np.int64)])]
         known = np.append((rows.block * count + rows.shared)[rows.ties], inner * (count + 1))
         i, j = np.divmod(np.setdiff1d(inner[:, None] * count + peers, known), count)
@@ -128,31 +133,20 @@ class PairwiseLP:
     def most_violated(
         self, variables: Floats, known: BlockRows, near: Floats, harmless: float
     ) -> BlockRows:
-        """For each plane, the row of the unit furthest above it, unless that row is `known`.
+        """For each plane, the row of a unit far above it, other than the rows `known`.
 
         A unit further than `near` inside is no peer, and one as far beyond needs no plane.
         """
-        count = len(self.y)
         above, lowered = self.distances(variables)
-        i, j = known.block[known.ties], known.shared[known.ties]
-        is_peer = (above < near) | (np.bincount(j, minlength=count) > 0)
-        peers, j = np.flatnonzero(is_peer), is_peer.cumsum()[j] - 1
-        planes = np.column_stack([self._planes(variables), np.ones(count)])
-        points = (
-            np.vstack([self._features.T, np.ones(count), lowered - self._last_output]) / self.sizes
-        )
-        points = points[:, peers]
-
-        furthest, room = np.empty(count, np.int64), np.empty(count)
-        size = 1 + _ENTRIES_PER_BLOCK // len(peers)
-        for start in range(0, count, size):
-            block = slice(start, start + size)
-            slacks, mine = planes[block] @ points, slice(*np.searchsorted(i, [start, block.stop]))
-            slacks[i[mine] - start, j[mine]] = np.inf
-            furthest[block] = slacks.argmin(axis=1)
-            room[block] = slacks[np.arange(len(slacks)), furthest[block]]
-        violated = np.flatnonzero((room < -harmless) & (lowered < near))
-        return self._rows(violated, peers[furthest[violated]])
+        ones, is_peer = np.ones(len(self.y)), (above < near) | known.tied
+        peers, units = np.flatnonzero(is_peer), self._scattered[(lowered < near)[self._scattered]]
+        planes = np.column_stack([self._planes(variables), ones])
+        points = np.column_stack([self._features, ones, lowered - self._last_output])[peers]
+        starts = np.append(0, known.ties.cumsum())[known.starts]
+        skipped = (is_peer.cumsum() - 1)[known.shared[known.ties]]
+        points /= self.sizes[peers, None]
+        chosen = violators(planes, points, units, starts, skipped, harmless)
+        return self._rows(units[chosen >= 0], peers[chosen[chosen >= 0]])
 
     def distances(self, variables: Floats) -> tuple[Floats, Floats]:
         """Each unit's a and b."""
