@@ -1,13 +1,15 @@
 """The one runner for repeated work: Monte Carlo cells, bootstrap draws and groups of a file."""
 
+import itertools
 import multiprocessing
 import threading
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
 from frontier_lp.errors import DataError, FrontierError
@@ -69,6 +71,12 @@ class Runner:
                     _save(outcome, files[number])
         return [outcomes[number] for number in range(len(tasks))]
 
+    def side_by_side[Item](self, chains: Sequence[Iterator[Item]]) -> Iterator[Item]:
+        """The items of all the `chains` as they come, each chain on a thread if jobs allow it."""
+        if len(chains) < 2 or self.n_jobs == 1 or _is_worker():
+            return itertools.chain(*chains)
+        return _on_threads(chains)
+
     def threaded_if(self, large: bool) -> Runner:
         """Small tasks hold the GIL for most of their time, so by default they get no threads."""
         return self if large else replace(self, n_jobs=self.n_jobs or 1)
@@ -127,6 +135,32 @@ def _on_local_workers(calls: _Calls, n_jobs: int, threads: bool) -> _Arrivals:
         raise FrontierError(
             "A worker died, perhaps for lack of memory. Run again with fewer jobs."
         ) from error
+
+
+def _on_threads[Item](chains: Sequence[Iterator[Item]]) -> Iterator[Item]:
+    """Items are asked for one at a time, so that after Ctrl-C no thread starts on another."""
+    from multiprocessing.pool import ThreadPool
+
+    from threadpoolctl import threadpool_limits
+
+    arrivals = SimpleQueue[tuple[Iterator[Item], list[Item]] | BaseException]()
+    with threadpool_limits(1, "blas"), ThreadPool(len(chains)) as pool:
+
+        def advance(chain: Iterator[Item]) -> None:
+            pool.apply_async(
+                lambda: (chain, list(itertools.islice(chain, 1))),
+                callback=arrivals.put,
+                error_callback=arrivals.put,
+            )
+
+        for chain in chains:
+            advance(chain)
+        for _ in chains:
+            while not isinstance(arrival := arrivals.get(), BaseException) and arrival[1]:
+                advance(arrival[0])
+                yield from arrival[1]
+            if isinstance(arrival, BaseException):
+                raise arrival
 
 
 def _on_cluster(calls: _Calls, scheduler: str) -> _Arrivals:

@@ -85,15 +85,20 @@ class Regression:
         """The units by site and then height, so that the caller's order changes nothing."""
         return np.lexsort([self.weights, self.heights, self.site])
 
-    @property
+    @cached_property
     def varying(self) -> Bools:
         return np.asarray(np.ptp(self.x, axis=0) > 0)
 
-    @property
+    @cached_property
     def has_one_input(self) -> bool:
         """Whether the frontier is a curve in one input, so that the sites have an order."""
         inputs = self.varying.sum() if self.rts == "vrs" else self.x.shape[1]
         return bool(inputs == 1 and self.varying.any() and len(self.direction) == 1)
+
+    @property
+    def is_curve(self) -> bool:
+        """Whether it has one input and can bend, which constant returns forbid."""
+        return self.has_one_input and self.rts == "vrs"
 
     @cached_property
     def coordinates(self) -> Floats:
@@ -136,7 +141,14 @@ class Regression:
 
     def certify(self, envelope: DistanceSolutions, tau: float, lower_bound: float) -> Fit:
         """An envelope is always feasible, so its loss and a bound on the least loss give a gap."""
-        fitted, violation = envelope.steps, float(envelope.violations.max())
+        return self.certify_feasible(
+            envelope.steps, float(envelope.violations.max()), tau, lower_bound
+        )
+
+    def certify_feasible(
+        self, fitted: Floats, violation: float, tau: float, lower_bound: float
+    ) -> Fit:
+        """The same, for heights that are known to be concave and increasing."""
         if tau == 1:  # an envelope of all the units costs nothing, whatever rounding says
             return Fit(fitted, 0.0, violation, 0.0)
         loss = self.loss(fitted, tau)

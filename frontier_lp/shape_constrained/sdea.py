@@ -268,8 +268,10 @@ def sdea_path(
     grid = as_grid(PAPER_TAUS if taus is None else taus)
     regression = one_output_regression(sample, cost, rts, weights)
     runner, new_fitter = Runner(None, progress=progress), partial(fitter, regression, solver)
-    title = "Fitting quantiles"
-    fits = dict(fit_path(regression, new_fitter, grid.tolist(), Accuracy.FINAL, {}, runner, title))
+    title, final = "Fitting quantiles", Accuracy.FINAL
+    fits = dict(
+        fit_path(regression, new_fitter, grid.tolist(), final, {}, runner, title, alone=True)
+    )
     return SdeaPath(tuple(_result(sample, regression, tau, fits[tau]) for tau in sorted(fits)))
 
 

@@ -12,6 +12,7 @@ from frontier_lp.shape_constrained.regression import Fit, Regression
 from frontier_lp.solvers.distance import DistanceSolutions
 
 _VIOLATED = 1e-9  # of a site's size; less would chase rounding, more could fail the certificate
+_ROUNDING = 1e-11  # of a site's size; where the master's heights err by more, LPs find the envelope
 _MOST_ROUNDS = 500  # far more than convergence takes, so it only ends a cycle
 
 
@@ -46,6 +47,10 @@ class CuttingPlane:
             heights = master.solve()
             if heights is None:
                 return None
+            if (polyline := self._concave_polyline(heights)) is not None:
+                fit = regression.certify_feasible(polyline, 0.0, tau, master.lower_bound(tau))
+                if fit.certified:
+                    return fit
             envelope = self._envelope(heights)
             violated = np.flatnonzero(envelope.steps - heights > _VIOLATED * regression.sizes)
             if len(violated) == 0 or (previous is not None and (heights == previous).all()):
@@ -54,6 +59,18 @@ class CuttingPlane:
             master.add_cuts(violated, envelope.peers[violated], envelope.weights[violated])
             previous = heights
         return None
+
+    def _concave_polyline(self, heights: Floats) -> Floats | None:
+        """With one input, the line through the kinks of `heights`, if it is their envelope."""
+        regression = self._regression
+        if not regression.is_curve:
+            return None
+        x, tolerances = regression.x[:, regression.varying][:, 0], _ROUNDING * regression.sizes
+        kinks = self._master.kinks(_ROUNDING)
+        corners, levels = x[kinks], heights[kinks]
+        slopes, polyline = np.diff(levels) / np.diff(corners), np.interp(x, corners, levels)
+        concave = (slopes >= np.append(slopes[1:], 0)).all()
+        return polyline if concave and (np.abs(polyline - heights) < tolerances).all() else None
 
     def _envelope(self, heights: Floats) -> DistanceSolutions:
         # Only a cut can put a site above all its units, and then others span it already.

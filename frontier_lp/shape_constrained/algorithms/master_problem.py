@@ -7,14 +7,15 @@ fitted heights are its row duals. Every row is scaled by its site's size.
 
 import numpy as np
 
-from frontier_lp.arrays import Floats, Ints, evenly_spread
+from frontier_lp.arrays import Bools, Floats, Ints, evenly_spread
 from frontier_lp.shape_constrained.regression import Regression
 from frontier_lp.solvers.highs import LinearProgram, SparseColumns
 
 # It must exceed HiGHS's tolerance to break ties, and stay within the certified gap.
 _PERTURBATION = 1e-7
 _IDLE_QUANTILES = 3  # dropping slack cuts sooner keeps the LP small, but more must be found again
-_PRIMAL_SIMPLEX = 4  # HiGHS's code for it; new columns leave the last basis primal feasible
+# HiGHS's codes. A new τ leaves the last basis dual feasible, and new cuts leave it primal feasible.
+_DUAL_SIMPLEX, _PRIMAL_SIMPLEX, _DEVEX = 1, 4, 1
 
 
 class MasterProblem:
@@ -26,10 +27,12 @@ class MasterProblem:
         self._program = LinearProgram(
             np.zeros(sites),
             np.zeros(sites),
-            simplex_strategy=_PRIMAL_SIMPLEX,
             simplex_scale_strategy=0,
             primal_simplex_bound_perturbation_multiplier=0.0,
+            dual_simplex_cost_perturbation_multiplier=0.0,
+            simplex_dual_edge_weight_strategy=_DEVEX,
         )
+        self._after_cuts = _PRIMAL_SIMPLEX
         self._columns = SparseColumns(np.empty((0, width), np.int64), np.empty((0, width)))
         self._objective = self._values = np.empty(0)
         self._idle = np.empty(0, np.int64)
@@ -47,6 +50,7 @@ class MasterProblem:
         self._upper = self._costs
         self._add_bounds(site, regression.heights[order])
         self._add_bounds(regression.floored, regression.floors[regression.floored])
+        self._first_cut = len(self._objective)
         if (chain := _neighbour_cuts(regression)) is not None:
             self.add_cuts(*chain)
         self._permanent = len(self._objective)
@@ -55,6 +59,7 @@ class MasterProblem:
         # Divided by 1 - τ, the model at τ = 1 has the lowest of its optima, which is DEA.
         self._upper = self._costs * self._perturbed * (tau / (1 - tau) if tau < 1 else np.inf)
         self._program.bound_first_columns(-self._costs, self._upper)
+        self._program.configure(simplex_strategy=_DUAL_SIMPLEX)
 
     def solve(self) -> Floats | None:
         """The height at each site, or None if HiGHS finds no optimum."""
@@ -67,8 +72,10 @@ class MasterProblem:
     def start_afresh(self) -> None:
         """Drop the basis, and let HiGHS take its own precautions from now on."""
         self._program.forget_basis()
+        self._after_cuts = _DUAL_SIMPLEX
         self._program.configure(
-            simplex_strategy=1,
+            simplex_strategy=_DUAL_SIMPLEX,
+            dual_simplex_cost_perturbation_multiplier=1.0,
             simplex_scale_strategy=2,
             primal_feasibility_tolerance=1e-9,
         )
@@ -99,17 +106,28 @@ class MasterProblem:
             np.column_stack([np.ones(len(sites)), entries]),
             (spare / regression.direction).min(axis=1) / sizes,
         )
+        self._program.configure(simplex_strategy=self._after_cuts)
 
     def drop_idle_cuts(self) -> None:
         """Forget cuts that have been slack at the last few quantiles."""
-        sides = (self._columns.entries * self._scaled_heights[self._columns.rows]).sum(axis=1)
-        self._idle = np.where(sides - self._objective > 1e-8, self._idle + 1, 0)
+        if len(self._objective) == self._permanent:
+            return
+        self._idle = np.where(self._slacks(slice(None)) > 1e-8, self._idle + 1, 0)
         self._idle[: self._permanent] = 0
         kept = self._idle < _IDLE_QUANTILES
         if not kept.all():
             self._program.delete_columns(np.flatnonzero(~kept))
             self._columns = self._columns.take(kept)
             self._objective, self._idle = self._objective[kept], self._idle[kept]
+
+    def kinks(self, least: float) -> Bools:
+        """On a curve, the first site and those more than `least` above their neighbours' chord."""
+        return np.append(True, self._slacks(slice(self._first_cut, self._permanent)) > least)
+
+    def _slacks(self, which: slice) -> Floats:
+        rows, entries = self._columns.rows[which], self._columns.entries[which]
+        sides = np.einsum("ck,ck->c", entries, self._scaled_heights[rows])
+        return np.asarray(sides - self._objective[which])
 
     def _add_bounds(self, sites: Ints, heights: Floats) -> None:
         """Add columns with one entry each: a unit's residual, or a floor."""
@@ -134,7 +152,7 @@ def _neighbour_cuts(regression: Regression) -> tuple[Ints, Ints, Floats] | None:
 
     A kink then moves in one pivot, where longer cuts would take one for each unit under it.
     """
-    if not (regression.has_one_input and regression.rts == "vrs"):
+    if not regression.is_curve:
         return None
     gaps = np.diff(regression.x[:, regression.varying][:, 0])
     sites = np.arange(1, len(gaps) + 1)

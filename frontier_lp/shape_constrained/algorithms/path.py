@@ -1,8 +1,7 @@
 """One regression at many τ, each fit starting from the nearest one made so far."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import zip_longest
 
 import numpy as np
 
@@ -11,9 +10,11 @@ from frontier_lp.runner import Runner
 from frontier_lp.shape_constrained.algorithms.select import Fitter, is_small
 from frontier_lp.shape_constrained.regression import Accuracy, Fit, Regression
 
-# A large sample's τ are fitted this many at a time. It is fixed, so that no result depends on the
+# A large sample's τ are fitted in this many chains. It is fixed, so that no result depends on the
 # number of cores. More would keep more cores busy, on τ that a search might not have needed.
 AT_ONCE = 2
+_SITES_TO_DIVIDE, _TAUS_TO_DIVIDE = 150, 20  # with fewer, two simplex paths are no faster than one
+_FREE_TAU = 1.2  # a fit's time is roughly in proportion to this less τ
 
 
 def fit_path(
@@ -24,31 +25,44 @@ def fit_path(
     earlier: Mapping[float, Fit],
     runner: Runner,
     title: str,
-) -> Iterator[tuple[float, Fit]]:
-    """Each τ with its fit. The starts are the `earlier` fits, and the latest of each chain."""
+    *,
+    alone: bool = False,
+) -> Iterable[tuple[float, Fit]]:
+    """Each τ with its fit. The starts are the `earlier` fits, and the latest of each chain.
+
+    A path that is `alone` has the cores to itself, so a second cold start can pay.
+    """
     taus = sorted(taus, reverse=True)
-    small = is_small(regression, roughly=accuracy < Accuracy.FINAL)
-    # DEA, at τ = 1, takes next to no time, so it has a round of its own.
-    parts = [taus] if small else np.array_split([tau for tau in taus if tau < 1], AT_ONCE)
-    rounds = list(zip_longest(*parts)) if small or taus[0] < 1 else [(1.0,), *zip_longest(*parts)]
-    fitters = [new_fitter() for _ in parts]
-    latest: dict[float, Fit] = {}
+    whole = is_small(regression, roughly=accuracy < Accuracy.FINAL)
+    if alone and not regression.has_one_input:
+        whole &= len(regression.x) < _SITES_TO_DIVIDE or len(taus) < _TAUS_TO_DIVIDE
+    parts = [taus] if whole else _equal_work(taus)
+    chains = [_chain(new_fitter(), part, accuracy, earlier) for part in parts]
+    return tracked(runner.side_by_side(chains), len(taus), title, runner.progress)
 
-    def fit(task: tuple[Fitter, float]) -> Fit:
-        (fit_at, tau), known = task, {**earlier, **latest}
-        # DEA's fit says nothing of the units' sides, and one that can be resumed saves most.
-        nearest = min(
-            known.keys() - {1},
-            key=lambda other: (known[other].start is None, abs(other - tau), other),
-            default=None,
-        )
-        return fit_at(tau, accuracy, None if nearest is None else known[nearest])
 
-    # The chains keep their solvers' state, so they stay in this process.
-    threads = Runner(1 if runner.n_jobs == 1 else None)
-    for together in tracked(rounds, len(rounds), title, runner.progress):
-        tasks = [(it, float(tau)) for it, tau in zip(fitters, together, strict=False) if tau]
-        fits = threads.map(fit, tasks, title, threads=True)
-        latest = {tau: each for (_, tau), each in zip(tasks, fits, strict=True)}
-        for tau, each in latest.items():
-            yield tau, each if each.accuracy < Accuracy.FINAL else replace(each, start=None)
+def _equal_work(taus: list[float]) -> list[list[float]]:
+    """Runs of neighbouring τ that take about as long. DEA, at τ = 1, takes next to no time."""
+    work = np.array([(_FREE_TAU - tau) * (tau < 1) for tau in taus])
+    chain = (work.cumsum() - work / 2) * AT_ONCE // max(work.sum(), 1e-9)
+    return [np.array(taus)[chain == each].tolist() for each in np.unique(chain)]
+
+
+def _chain(
+    fit_at: Fitter, taus: list[float], accuracy: Accuracy, earlier: Mapping[float, Fit]
+) -> Iterator[tuple[float, Fit]]:
+    known = dict(earlier)
+    for tau in taus:
+        fit = fit_at(tau, accuracy, _nearest(known, tau))
+        known = {**earlier, tau: fit}
+        yield tau, fit if fit.accuracy < Accuracy.FINAL else replace(fit, start=None)
+
+
+def _nearest(fits: Mapping[float, Fit], tau: float) -> Fit | None:
+    """DEA's fit says nothing of the units' sides, and one that can be resumed saves most."""
+    nearest = min(
+        fits.keys() - {1},
+        key=lambda other: (fits[other].start is None, abs(other - tau), other),
+        default=None,
+    )
+    return None if nearest is None else fits[nearest]

@@ -34,8 +34,12 @@ def require_fittable(sample: Sample) -> None:
 
 def is_small(regression: Regression, *, roughly: bool) -> bool:
     """Whether the cutting-plane method comes first."""
-    few = _FEW_SITES_ROUGHLY if roughly else _FEW_SITES
-    return len(regression.x) <= (_FEW_SITES_ONE_INPUT if regression.has_one_input else few)
+    sites = len(regression.x)
+    if regression.has_one_input:
+        return sites <= _FEW_SITES_ONE_INPUT
+    # Its time grows with the sites, and the interior-point method's with the units.
+    ties = min(len(regression.site), MOST_EXACT) / sites
+    return sites <= max(_FEW_SITES_ROUGHLY * ties**0.4, 0 if roughly else _FEW_SITES)
 
 
 def fitter(regression: Regression, solver: str | None) -> Fitter:
