@@ -8,19 +8,15 @@ import numpy as np
 import pandas as pd
 
 from frontier_lp.arrays import Floats, Ints
+from frontier_lp.data.robust import MEDIAN_TO_SIGMA
 from frontier_lp.errors import DataError
 from frontier_lp.results import placement
 from frontier_lp.runner import Runner
 from frontier_lp.screening.quantile_path import QuantilePath, extend
 from frontier_lp.screening.records import Settings
 from frontier_lp.shape_constrained.algorithms.path import AT_ONCE
-from frontier_lp.shape_constrained.algorithms.select import (
-    MOST_EXACT,
-)
-from frontier_lp.shape_constrained.log_linear import MEDIAN_TO_SIGMA
-from frontier_lp.shape_constrained.regression import (
-    Accuracy,
-)
+from frontier_lp.shape_constrained.algorithms.select import MOST_EXACT
+from frontier_lp.shape_constrained.regression import Accuracy
 
 NEARBY_TAU = 0.025 + 1e-9
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from frontier_lp.arrays import Bools, Floats
-from frontier_lp.data.robust import MEDIAN_TO_SIGMA as MEDIAN_TO_SIGMA
+from frontier_lp.data.robust import MEDIAN_TO_SIGMA
 
 _RIDGE = 1e-3  # keeps collinear and constant columns harmless
 _LEAST_SCALE = 0.02  # or exact data would reject every unit that the fit misses by a hair

@@ -26,7 +26,7 @@ _KEPT_SHARE = 0.01  # rows with smaller duals are dropped between τ: cheaper st
 _LATER_PEERS = 2, 0  # nearest and distant, added at a new τ for the units that change sides
 _MOST_STEPS = 300  # several times what convergence takes
 _BARRIER_PER_MARGIN = 0.3  # the first barrier parameter; more is safer and slower
-_ROW_WEIGHT = 0.3  # in the barrier, beside a variable's; more lets a unit's many rows outweigh it
+ROW_WEIGHT = 0.3  # in the barrier, beside a variable's; more lets a unit's many rows outweigh it
 _DAMPING = 0.07  # enough to bound free slopes, too little to slow convergence
 _NEAR = 0.02  # units this near the frontier can be peers; more saves steps and enlarges each
 _NEW_SHARE = 0.1  # of its unit's weight: a new row's largest dual, which keeps the point centred
@@ -51,7 +51,7 @@ class RowGeneration:
         slacks = np.maximum(rows.slacks(variables), margin * pairs.row_sizes(rows))
         scales, values = pairs.loss_scales, np.append(variables, slacks)
         weights = np.concatenate(
-            [np.repeat(scales, rows.width), scales, _ROW_WEIGHT * pairs.row_scales(rows)]
+            [np.repeat(scales, rows.width), scales, ROW_WEIGHT * pairs.row_scales(rows)]
         )
         prices = _BARRIER_PER_MARGIN * margin * weights / values
         return cls(pairs, tau, rows, Iterate(values, prices, weights))
@@ -95,16 +95,17 @@ class RowGeneration:
     def add_violated(self) -> None:
         pairs, barrier = self.pairs, self.point.barrier
         # The barrier holds a unit on the frontier about this far from it.
-        share = _ROW_WEIGHT * barrier / (1 - self.tau)
+        share = ROW_WEIGHT * barrier / (1 - self.tau)
         near = (_NEAR + 3 * share) * pairs.sizes
-        new = pairs.most_violated(self.variables, self.rows, near, share)
+        self.add(pairs.most_violated(self.variables, self.rows, near, share), share / _NEW_SHARE)
+
+    def add(self, new: BlockRows, least: float) -> None:
+        """Give each row a slack of at least this share of its size, and a central dual."""
         if len(new.rhs):
-            slacks = np.maximum(
-                -new.slacks(self.variables), share / _NEW_SHARE * pairs.row_sizes(new)
-            )
-            weights = _ROW_WEIGHT * pairs.row_scales(new)
+            slacks = np.maximum(-new.slacks(self.variables), least * self.pairs.row_sizes(new))
+            weights = ROW_WEIGHT * self.pairs.row_scales(new)
+            added = Iterate(slacks, self.point.barrier * weights / slacks, weights)
             self.rows, order = self.rows.merged(new)
-            added = Iterate(slacks, barrier * weights / slacks, weights)
             self.point = self.point.with_rows(added, order)
 
     def rows_in_use(self, share: float) -> BlockRows:

@@ -6,10 +6,9 @@ import numpy as np
 
 from frontier_lp.arrays import Floats, Ints
 from frontier_lp.progress import tracked
-from frontier_lp.shape_constrained.algorithms.interior_point import RowGeneration
+from frontier_lp.shape_constrained.algorithms.interior_point import ROW_WEIGHT, RowGeneration
 from frontier_lp.shape_constrained.algorithms.pairwise_lp import PairwiseLP
 from frontier_lp.shape_constrained.slope_bounds import BoundedRegression
-from frontier_lp.solvers.interior_point import Iterate
 
 # Fitted values are good to about the root of the gap. Rounding slows its last digits, so they get
 # a limited number of steps.
@@ -17,7 +16,6 @@ _CONVERGED, _NEARLY, _LAST_STEPS = 1e-13, 1e-10, 25
 _TYPICAL_RESIDUAL = 0.3  # of a unit's size; it only scales the objective
 _MARGIN = 1.0  # the start's relative distance from each bound; gross errors lead far from it
 _BINDING_SHARE = 1e-7  # a pair with a smaller dual is left out, at the risk of one more round
-_NEW_WEIGHT = 0.3  # of a new row in the barrier, beside a variable's
 # A new row's least slack, by the barrier parameter and by its root. Less jams the next step.
 _NEW_SLACK = 6.0, 0.3
 
@@ -76,7 +74,7 @@ class SquaredLoss:
     def _lower_bound(self) -> float:
         """The dual objective, less a charge for what the slopes' duals breach."""
         run, curved = self._run, self._curvature > 0
-        pulls = np.maximum(run.rows.transposed @ run.prices, 0)
+        pulls = np.maximum(run.rows.products(run.variables, run.prices)[1], 0)
         dual = run.rows.rhs @ run.prices - pulls[curved] ** 2 @ (0.5 / self._curvature[curved])
         primal = self._curvature @ run.variables**2 / 2
         charge = pulls[~curved] @ np.maximum(run.variables, run.pairs.scales)[~curved]
@@ -86,11 +84,5 @@ class SquaredLoss:
         """Any unit may be a peer: a square is flat at zero, so the barrier hides which are near."""
         run, pairs, barrier = self._run, self._run.pairs, self._run.point.barrier
         everywhere = np.full(len(pairs.y), np.inf)
-        new = pairs.most_violated(run.variables, run.rows, everywhere, 2 * _NEW_WEIGHT * barrier)
-        if len(new.rhs):
-            least = np.dot(_NEW_SLACK, [barrier, np.sqrt(barrier)]) * pairs.sizes[new.block]
-            slacks = np.maximum(new.rhs - new.matrix @ run.variables, least)
-            weights = _NEW_WEIGHT * pairs.row_scales(new)
-            run.rows, order = run.rows.merged(new)
-            added = Iterate(slacks, barrier * weights / slacks, weights)
-            run.point = run.point.with_rows(added, order)
+        new = pairs.most_violated(run.variables, run.rows, everywhere, 2 * ROW_WEIGHT * barrier)
+        run.add(new, float(np.dot(_NEW_SLACK, [barrier, np.sqrt(barrier)])))
