@@ -33,7 +33,8 @@ def aggregated_fit(
     heights = regression.sign * regression.sizes if near is None else near.fitted
     excess, single = regression.excess(heights), np.zeros(len(regression.site), np.bool_)
     violation = np.nan
-    for budget in [*_BUDGETS[Accuracy.SKETCH] * (near is None), *_BUDGETS[accuracy]]:
+    budgets = [*_BUDGETS[Accuracy.SKETCH] * (near is None), *_BUDGETS[accuracy]]
+    for number, budget in enumerate(budgets, 1):
         before = excess - np.quantile(excess, tau)
         merged, pilot = _merged(regression, before, _groups(regression, before, single, budget))
         method = InteriorPoint(merged)
@@ -42,7 +43,7 @@ def aggregated_fit(
             return None
         heights = method.pairs.lowest_plane(found.start.variables, regression)
         heights = np.maximum(heights, regression.floors)
-        if accuracy is Accuracy.FINAL:
+        if accuracy is Accuracy.FINAL and number == len(budgets):
             envelope = _envelope(regression, heights)
             heights, violation = envelope.steps, float(envelope.violations.max())
         excess = regression.excess(heights)

@@ -55,8 +55,8 @@ class PairwiseLP:
         return np.append(on_planes, tau * self.weights)
 
     def row_scales(self, rows: BlockRows) -> Floats:
-        """What is at stake in each row: no more than the lighter of its two units can bear."""
-        return np.minimum(self.loss_scales[rows.block], self.loss_scales[rows.shared])
+        """What is at stake in each row. By its lighter unit alone, steps would be twice as many."""
+        return np.sqrt(self.loss_scales[rows.block] * self.loss_scales[rows.shared])
 
     def row_sizes(self, rows: BlockRows) -> Floats:
         """The scale of each row's slack: that of the larger of its two units."""
