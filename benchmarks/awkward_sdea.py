@@ -1,6 +1,6 @@
 """Awkward samples through each of SDEA's fast methods, against the cvxpy statement on HiGHS.
 
-python benchmarks/awkward_sdea.py [--samples N] [--screenings N] [--seed N]
+python benchmarks/awkward_sdea.py [--samples N] [--screenings N] [--data FOLDER] [--seed N]
 
 Larger ones then go through `screen` and its review, which must give every unit a score.
 """
@@ -8,10 +8,11 @@ Larger ones then go through `screen` and its review, which must give every unit 
 import argparse
 import sys
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
 
 import frontier_lp as flp
@@ -21,9 +22,41 @@ from frontier_lp.shape_constrained.algorithms.interior_point import InteriorPoin
 from frontier_lp.shape_constrained.algorithms.one_input import OneInput
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
-from tests.samples import AWKWARD, awkward, over_twelve_orders, posed
+from tests.samples import AWKWARD, awkward, interpolated, over_twelve_orders, posed
 
-KINDS = [*AWKWARD, "twelve orders"]
+KINDS = [*AWKWARD, "twelve orders", "single precision", "interpolated"]
+PANELS = {
+    "dairyspain": (["COWS", "LAND", "LABOR", "FEED"], ["MILK"]),
+    "dairynorway_half": (["x1", "x2", "x3", "x4", "x5", "x6"], ["y1", "y2", "y3"]),
+    "nber_ces_textiles": (["cap", "emp", "matcost"], ["vadd"]),
+    "riceProdPhil": (["AREA", "LABOR", "NPK"], ["PROD"]),
+}
+read = cache(pd.read_csv)
+
+
+def with_slips(path, rng, n):
+    """A run of a real panel's rows, with the decimal point moved in one cell of fifty."""
+    data, (inputs, outputs) = read(path), PANELS[path.stem]
+    data = data[inputs + outputs].dropna().to_numpy(float)
+    rows = np.roll(data[(data > 0).all(axis=1)], rng.integers(len(data)), axis=0)[:n]
+    rows *= 10.0 ** (rng.choice([-3, -1, 1, 3], rows.shape) * (rng.random(rows.shape) < 0.02))
+    return np.hsplit(rows, [len(inputs)])
+
+
+def sample(kind, rng, n, outputs):
+    shape = rng.integers(2**31), n, rng.integers(1, 4), outputs
+    match kind:
+        case Path():
+            return with_slips(kind, rng, n)
+        case "twelve orders":
+            return over_twelve_orders(*shape)
+        case "single precision":
+            exact = awkward(rng.choice(["linear", "collinear", "sizes"]), *shape)
+            return [each.astype(np.float32).astype(float) for each in exact]
+        case "interpolated":
+            x, y, _ = interpolated(shape[0])
+            return x[:70], y[:70]
+    return awkward(kind, *shape)
 
 
 def attempt(fit, tau):
@@ -34,21 +67,20 @@ def attempt(fit, tau):
     return found if found is not None and found.certified else None
 
 
-def case(seed, number):
-    rng, kind = np.random.default_rng([seed, number]), KINDS[number % len(KINDS)]
-    shape = rng.integers(2**31), rng.integers(12, 45), rng.integers(1, 4), rng.choice([1, 1, 2])
-    x, y = awkward(kind, *shape) if kind in AWKWARD else over_twelve_orders(*shape)
+def case(seed, number, kind):
+    rng = np.random.default_rng([seed, number])
+    x, y = sample(kind, rng, rng.integers(12, 45), rng.choice([1, 1, 2]))
     model = {
         "cost": rng.random() < 0.3,
         "rts": rng.choice(["vrs", "vrs", "crs"]),
         "rule": rng.choice(["adaptive", "paper"]),
-        "trusted": rng.integers(0, 12, rng.choice([0, 0, 2])),
+        "trusted": rng.integers(0, len(x), rng.choice([0, 0, 2])),
     }
-    return kind, posed(x, y, **model), rng.choice([0.1, 0.5, 0.7, 0.8, 0.9, 0.99])
+    return posed(x, y, **model), rng.choice([0.1, 0.5, 0.7, 0.8, 0.9, 0.99])
 
 
-def outcomes(seed, number):
-    kind, regression, tau = case(seed, number)
+def outcomes(seed, number, kind):
+    regression, tau = case(seed, number, kind)
     stated = attempt(lambda tau: quantile_regression(regression, tau, "HIGHS"), tau)
     found = []
     for method in (CuttingPlane, OneInput if regression.has_one_input else InteriorPoint):
@@ -68,10 +100,9 @@ def outcomes(seed, number):
     return found
 
 
-def screening(seed, number):
-    rng, kind = np.random.default_rng([seed, number, 1]), KINDS[number % len(KINDS)]
-    shape = rng.integers(2**31), rng.choice([300, 700]), rng.integers(1, 4), rng.integers(1, 3)
-    x, y = awkward(kind, *shape) if kind in AWKWARD else over_twelve_orders(*shape)
+def screening(seed, number, kind):
+    rng = np.random.default_rng([seed, number, 1])
+    x, y = sample(kind, rng, rng.choice([300, 700]), rng.integers(1, 3))
     if rng.random() < 0.4:
         x, y = (np.ceil(each / each.mean(axis=0) * rng.choice([5, 10])) for each in (x, y))
     model = {"cost": rng.random() < 0.3, "rts": rng.choice(["vrs", "vrs", "crs"])}
@@ -88,17 +119,22 @@ def main():
     parser.add_argument("--samples", type=int, default=4_000)
     parser.add_argument("--screenings", type=int, default=400)
     parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--data", type=Path, help="the folder of real data sets")
     options = parser.parse_args()
-    jobs = [delayed(outcomes)(options.seed, number) for number in range(options.samples)]
-    jobs += [delayed(screening)(options.seed, number) for number in range(options.screenings)]
-    found = [each for sample in Parallel(n_jobs=-1)(jobs) for each in sample]
+    kinds = KINDS + [options.data / f"{name}.csv" for name in PANELS if options.data]
+    jobs = [
+        delayed(job)(options.seed, number, kinds[number % len(kinds)])
+        for job, count in [(outcomes, options.samples), (screening, options.screenings)]
+        for number in range(count)
+    ]
+    found = [each for result in Parallel(n_jobs=-1)(jobs) for each in result]
     for (method, outcome), count in sorted(Counter(each[:2] for each in found).items()):
         cases = [each[2:] for each in found if each[:2] == (method, outcome)]
-        kinds = dict(Counter(kind for kind, _ in cases))
+        counts = dict(Counter(Path(kind).stem for kind, _ in cases))
         details = (
             ""
             if outcome in ("equal", "all scored")
-            else f" {kinds}, first {[n for _, n in cases[:5]]}"
+            else f" {counts}, first {[n for _, n in cases[:5]]}"
         )
         print(f"{method:8} {outcome}: {count:,}{details}")
     raise SystemExit(any(outcome == "WRONG" for _, outcome, *_ in found))

@@ -15,7 +15,7 @@ from frontier_lp.runner import Runner
 from frontier_lp.screening.quantile_path import QuantilePath, extend
 from frontier_lp.screening.records import Settings
 from frontier_lp.shape_constrained.algorithms.path import AT_ONCE
-from frontier_lp.shape_constrained.algorithms.select import MOST_EXACT
+from frontier_lp.shape_constrained.algorithms.select import MOST_EXACT, is_merged
 from frontier_lp.shape_constrained.regression import Accuracy
 
 NEARBY_TAU = 0.025 + 1e-9
@@ -77,6 +77,10 @@ def choose_tau(
         no_outliers = adaptive and gain < _GAIN_PER_FRONTIER * (len(paths) - 0.5)
         tau = 1.0 if no_outliers else _best_tau(likelihood)
         if all(path.accuracy(tau) == Accuracy.FINAL for path in paths):
+            return tau, profiles
+        if any(is_merged(path.regression) for path in paths):
+            # Its finer groups would put a false peak in the profile.
+            extend(paths, {tau}, Accuracy.FINAL, runner, "Fitting the frontier")
             return tau, profiles
         # Certifying can move a value by a little, so a near rival is certified beside the best.
         rivals = likelihood[likelihood >= likelihood[tau] - _CLOSE_ERROR].sort_values().index[::-1]

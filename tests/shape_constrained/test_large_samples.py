@@ -119,9 +119,8 @@ def test_a_close_fit_puts_nearly_every_unit_where_the_exact_one_does(cost):
 def small_budgets(monkeypatch):
     """Merging as in a very large sample, at a size where the exact answer is quick."""
     monkeypatch.setattr(select, "MOST_EXACT", 700)
-    monkeypatch.setattr(
-        aggregation, "_BUDGETS", dict(zip(Accuracy, [[150], [250], [400, 500]], strict=True))
-    )
+    for name, groups in dict(_PILOT=150, _SEARCH=250, _FINAL=[400, 500], _DOUBLED=0).items():
+        monkeypatch.setattr(aggregation, name, groups)
 
 
 @pytest.mark.usefixtures("small_budgets")

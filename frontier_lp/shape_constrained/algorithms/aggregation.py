@@ -16,12 +16,15 @@ from frontier_lp.shape_constrained.algorithms.interior_point import InteriorPoin
 from frontier_lp.shape_constrained.regression import Accuracy, Fit, Regression
 from frontier_lp.solvers.distance import DistanceSolutions, DistanceSolver
 
-# The groups in each pass. More follow the exact frontier more closely, in time that grows with
-# their square.
-_BUDGETS = {Accuracy.SKETCH: [1_200], Accuracy.CLOSE: [2_000], Accuracy.FINAL: [3_000, 5_000]}
+# The groups in a pilot's pass, in a search's, and in the final ones. More follow the exact frontier
+# more closely, in time that grows with their cube. Coarser groups lower the likelihood, so every τ of
+# a search has the same number.
+_PILOT, _SEARCH, _FINAL = 1_200, 2_500, [4_000, 6_000]
+_DOUBLED = 10_000  # at this many units each budget doubles: small groups leave fewer of them peers
 # Shares of a budget that go to single units: those nearest the frontier, and those where the last
 # pass moved it most. More leaves the other groups coarser.
-_NEAREST, _MOST_MOVED = 0.25, 0.05
+_NEAREST, _MOST_MOVED = 0.35, 0.05
+_CENTRAL = 0.3  # how far the frontier may move amid the data, beside 1.3 at a typical unit
 _CORNER = 0.002  # of its distance beyond: a unit that lifts the envelope by less is no corner of it
 _WIDENING = 4  # from one band of distance to the next; more means fewer bands, and finer cells
 
@@ -33,7 +36,9 @@ def aggregated_fit(
     heights = regression.sign * regression.sizes if near is None else near.fitted
     excess, single = regression.excess(heights), np.zeros(len(regression.site), np.bool_)
     violation = np.nan
-    budgets = [*_BUDGETS[Accuracy.SKETCH] * (near is None), *_BUDGETS[accuracy]]
+    final = accuracy is Accuracy.FINAL
+    budgets = np.array([_PILOT] * (near is None) + (_FINAL if final else [_SEARCH]))
+    budgets = (budgets * (1 + _DOUBLED / len(excess))).astype(int).tolist()
     for number, budget in enumerate(budgets, 1):
         before = excess - np.quantile(excess, tau)
         merged, pilot = _merged(regression, before, _groups(regression, before, single, budget))
@@ -43,14 +48,14 @@ def aggregated_fit(
             return None
         heights = method.pairs.lowest_plane(found.start.variables, regression)
         heights = np.maximum(heights, regression.floors)
-        if accuracy is Accuracy.FINAL and number == len(budgets):
+        if final and number == len(budgets):
             envelope = _envelope(regression, heights)
             heights, violation = envelope.steps, float(envelope.violations.max())
         excess = regression.excess(heights)
         single |= _least(-np.abs(excess - before), int(_MOST_MOVED * budget))
     unsettled = float(((excess > ON_FRONTIER) != (before > ON_FRONTIER)).mean())
     loss = regression.loss(heights, tau)
-    return Fit(heights, loss, violation, np.nan, accuracy, unsettled=unsettled)
+    return Fit(heights, loss, violation, np.nan, max(accuracy, Accuracy.CLOSE), unsettled=unsettled)
 
 
 def _envelope(regression: Regression, heights: Floats) -> DistanceSolutions:
@@ -68,7 +73,9 @@ def _envelope(regression: Regression, heights: Floats) -> DistanceSolutions:
 def _groups(regression: Regression, excess: Floats, single: Bools, budget: int) -> Ints:
     """Each unit's group: its cell, its side, and a band that widens with its distance."""
     site, singles = regression.site, _NEAREST * budget
-    places = 1 + np.searchsorted(np.sort(np.abs(excess)), np.abs(excess), side="right")
+    # Where the data thin out, the frontier is freer to move, so a unit is in effect nearer to it.
+    distances = np.abs(excess) / (_CENTRAL + (regression.coordinates**2).mean(axis=1))[site]
+    places = 1 + np.searchsorted(np.sort(distances), distances, side="right")
     bands = np.ceil(np.log(places / singles) / np.log(_WIDENING)).astype(np.int64).clip(0)
     count = max(bands.max(), 1)
     cells = _cells(regression.coordinates, int((budget - singles) / (2 * count)))[site]

@@ -23,13 +23,12 @@ MOST_EXACT = 10_000  # units, with several inputs or outputs; the time grows wit
 _FEW_SITES_ONE_INPUT = 2_000
 _FEW_SITES = 400
 _FEW_SITES_ROUGHLY = 180  # where an approximation will do, which it cannot stop early to give
-_MOST_SKETCHED_WHOLE = 6_000  # units; past this, merged groups give as good a sketch sooner
 
 
 def require_fittable(sample: Sample) -> None:
     variables, split = sample.n_variables, "Fit each year or group on its own."
-    require_within("variables for a quantile frontier", variables, MOST_VARIABLES, "Merge some.")
-    require_within("units for a quantile frontier", len(sample), MOST_UNITS, split)
+    require_within("variables for this frontier", variables, MOST_VARIABLES, "Merge some.")
+    require_within("units for this frontier", len(sample), MOST_UNITS, split)
 
 
 def is_small(regression: Regression, *, roughly: bool) -> bool:
@@ -40,6 +39,12 @@ def is_small(regression: Regression, *, roughly: bool) -> bool:
     # Its time grows with the sites, and the interior-point method's with the units.
     ties = min(len(regression.site), MOST_EXACT) / sites
     return sites <= max(_FEW_SITES_ROUGHLY * ties**0.4, 0 if roughly else _FEW_SITES)
+
+
+def is_merged(regression: Regression) -> bool:
+    """Whether its fits are approximations, from merged units."""
+    exact = regression.has_one_input or is_small(regression, roughly=False)
+    return len(regression.site) > MOST_EXACT and not exact
 
 
 def fitter(regression: Regression, solver: str | None) -> Fitter:
@@ -93,8 +98,6 @@ def _large_sample_method(regression: Regression) -> _Method:
     from frontier_lp.shape_constrained.algorithms.interior_point import InteriorPoint
     from frontier_lp.shape_constrained.algorithms.one_input import OneInput
 
-    units = len(regression.site)
-
     @cache
     def exact() -> _Method:
         if regression.has_one_input:
@@ -105,8 +108,7 @@ def _large_sample_method(regression: Regression) -> _Method:
         # DEA is the answer at τ = 1, and at every τ if it passes through all the units.
         if (enveloped := regression.certify(regression.dea, tau, 0.0)).certified:
             return enveloped
-        most = _MOST_SKETCHED_WHOLE if accuracy is Accuracy.SKETCH else MOST_EXACT
-        if units > most and not regression.has_one_input:
+        if len(regression.site) > MOST_EXACT and not regression.has_one_input:
             return aggregated_fit(regression, tau, accuracy, near)
         return exact()(tau, accuracy, near)
 
