@@ -8,7 +8,7 @@ Larger ones then go through `screen` and its review, which must give every unit 
 import argparse
 import sys
 from collections import Counter
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -31,12 +31,11 @@ PANELS = {
     "nber_ces_textiles": (["cap", "emp", "matcost"], ["vadd"]),
     "riceProdPhil": (["AREA", "LABOR", "NPK"], ["PROD"]),
 }
-read = cache(pd.read_csv)
 
 
 def with_slips(path, rng, n):
     """A run of a real panel's rows, with the decimal point moved in one cell of fifty."""
-    data, (inputs, outputs) = read(path), PANELS[path.stem]
+    data, (inputs, outputs) = pd.read_csv(path), PANELS[path.stem]
     data = data[inputs + outputs].dropna().to_numpy(float)
     rows = np.roll(data[(data > 0).all(axis=1)], rng.integers(len(data)), axis=0)[:n]
     rows *= 10.0 ** (rng.choice([-3, -1, 1, 3], rows.shape) * (rng.random(rows.shape) < 0.02))
@@ -95,7 +94,9 @@ def outcomes(seed, number, kind):
             outcome = "certified, where the statement is not"
         else:
             scale = max(stated.objective, regression.least_loss(tau))
-            outcome = "equal" if abs(ours.objective - stated.objective) <= 1e-6 * scale else "WRONG"
+            excess = (ours.objective - stated.objective) / scale
+            # Both are envelopes, and so feasible. The one with the higher loss is not optimal.
+            outcome = "WRONG" if excess > 1e-6 else "equal" if excess >= -1e-6 else "lower"
         found.append((method.__name__, outcome, kind, number))
     return found
 
