@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 from functools import partial
+from itertools import count
 
 import numpy as np
 import pytest
@@ -170,3 +171,15 @@ def test_the_bootstrap_and_grouped_screening_run_on_dask(scheduler):
     ]:
         local = method(data.x, data.y, **options).to_frame()
         assert method(data.x, data.y, **options, scheduler=scheduler).to_frame().equals(local)
+
+
+@pytest.mark.parametrize("n_jobs", [1, None])
+def test_chains_side_by_side_each_keep_their_order(n_jobs):
+    items = list(flp.Runner(n_jobs).side_by_side([iter(range(50)), iter([]), iter("abc")]))
+    assert [it for it in items if isinstance(it, int)] == list(range(50))
+    assert [it for it in items if isinstance(it, str)] == ["a", "b", "c"]
+
+
+def test_an_error_in_one_chain_stops_an_endless_other():
+    with pytest.raises(ZeroDivisionError):
+        list(flp.Runner(None).side_by_side([count(), (1 / it for it in (2, 1, 0))]))

@@ -17,7 +17,19 @@ _MOST_INTERVALS = 150  # more would merge into a block
 _MOST_OVERLAID = 4  # densities; more cannot be told apart, so each gets a row
 
 
-def profile(likelihood: pd.Series[float], tau: float) -> Chart:
+def profile(table: pd.DataFrame, tau: float) -> Chart:
+    """`table` has the `likelihood` at each τ, and whether its frontier is `exact`."""
+    taus, likelihood, exact = table.index.to_numpy(), table["likelihood"].to_numpy(), table["exact"]
+    layers: list[Layer] = [Line(taus, likelihood, dots=bool(exact.all()))]
+    if not exact.all():
+        layers += [
+            Points(taus[rows], likelihood[rows], label, mark=mark)
+            for rows, label, mark in [
+                (exact, "exact", "frontier"),
+                (~exact, "approximate", "inside"),
+            ]
+            if rows.any()
+        ]
     return Chart(
         "profile",
         "How τ was chosen",
@@ -26,10 +38,7 @@ def profile(likelihood: pd.Series[float], tau: float) -> Chart:
         "the height at τ = 1.",
         Axis("τ, the quantile that the frontier follows"),
         Axis("log-likelihood"),
-        [
-            Line(likelihood.index.to_numpy(), likelihood.to_numpy(), dots=True),
-            Rule(x=tau, label=f"chosen τ = {tau:g}"),
-        ],
+        [*layers, Rule(x=tau, label=f"chosen τ = {tau:g}")],
     )
 
 

@@ -252,7 +252,7 @@ class Screening(Result):
     def charts(self) -> Iterator[Chart]:
         """The frontier and its slices, and the likelihood at each τ."""
         yield from super().charts()
-        yield diagnostics.profile(self._profile["likelihood"], self.tau)
+        yield diagnostics.profile(self._profile, self.tau)
 
     def paragraphs(self) -> list[Paragraph]:
         records, exceptional, labels = self._records, self.exceptional, self._records.panel.labels

@@ -26,9 +26,9 @@ MOST_IN_FULL, _MOST_IN_ONE, _MOST_WITH_ONE_INPUT, _COARSE = 1_000, 750, 5_000, 1
 _RIVAL = 0.6  # times √n: a point of the sketch this far below the best still has its sides sketched
 # On real data a profile strays from its sketch like a random walk, by about 0.017 n^¾ a step, for
 # up to four steps. Allowing for more is slower, and less likely to miss the highest point.
-_JAGGED, _MOST_STEPS = 1.3 * 0.017, 4
+_JAGGED, _MOST_STEPS = 1.1 * 0.017, 4
 
-_CLOSE_ERROR = 2.0  # in log-likelihood; a close fit is seldom further from the exact one
+_CLOSE_ERROR = 3.5  # in log-likelihood; a close fit is seldom further below the exact one
 
 _HALF_NORMAL_CONSTANT = 0.5 * np.log(2 / np.pi) - 0.5
 _SPREAD_TAU = 0.7  # where the spread of inefficiency is measured, since no outlier reaches it
@@ -68,24 +68,26 @@ def choose_tau(
     sketch = joint_likelihood(profiles)
     # Several frontiers keep the workers busy, and each round costs them a cold start.
     at_once = AT_ONCE if len(paths) == 1 else 2 * AT_ONCE
-    while taus := _promising(settings.taus, sketch, close_likelihood(), units, at_once):
-        profiles = fit(taus, Accuracy.CLOSE, "Refining τ")
     while True:
         likelihood = close_likelihood()
+        # Certifying can lower the best value, and so make further τ promising.
+        if taus := _promising(settings.taus, sketch, likelihood, units, at_once):
+            profiles = fit(taus, Accuracy.CLOSE, "Refining τ")
+            continue
         # Any frontier gains a little by passing through more units, and these gains add up.
         gain = likelihood.max() - likelihood.get(1.0, -np.inf)
         no_outliers = adaptive and gain < _GAIN_PER_FRONTIER * (len(paths) - 0.5)
         tau = 1.0 if no_outliers else _best_tau(likelihood)
-        if all(path.accuracy(tau) == Accuracy.FINAL for path in paths):
-            return tau, profiles
         if any(is_merged(path.regression) for path in paths):
             # Its finer groups would put a false peak in the profile.
             extend(paths, {tau}, Accuracy.FINAL, runner, "Fitting the frontier")
             return tau, profiles
-        # Certifying can move a value by a little, so a near rival is certified beside the best.
-        rivals = likelihood[likelihood >= likelihood[tau] - _CLOSE_ERROR].sort_values().index[::-1]
+        near = likelihood[likelihood >= likelihood[tau] - _CLOSE_ERROR].sort_values().index[::-1]
+        rivals = [tau] if no_outliers or len(paths) > 1 else [tau, *near]
         pending = [it for it in rivals if any(path.accuracy(it) < Accuracy.FINAL for path in paths)]
-        taus = {tau, *pending[: AT_ONCE if len(paths) == 1 else 0]}
+        if not pending:
+            return tau, profiles
+        taus = set(list(dict.fromkeys(pending))[:AT_ONCE])
         profiles = fit(taus, Accuracy.FINAL, "Fitting the frontier")
 
 

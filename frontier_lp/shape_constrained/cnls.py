@@ -24,7 +24,7 @@ from frontier_lp.shape_constrained.frontier import FrontierFit
 from frontier_lp.shape_constrained.regression import Fit, Returns, one_output_regression
 from frontier_lp.shape_constrained.slope_bounds import BoundedFrontier, BoundedRegression, Slopes
 from frontier_lp.wording import least_squares as wording
-from frontier_lp.wording.text import Paragraph
+from frontier_lp.wording.text import Paragraph, rows_are_records
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,7 +100,8 @@ class LeastSquaresResult(FrontierFit):
         return replace(view, value_at=None) if self.context.effects.size else view
 
     def paragraphs(self) -> list[Paragraph]:
-        return [Paragraph(f"{self.method}: {self._description()}"), *self.remarks()]
+        with rows_are_records(self.context.panel.has_time):
+            return [Paragraph(f"{self.method}: {self._description()}"), *self.remarks()]
 
     def remarks(self) -> list[Paragraph]:
         """The summary's account of the context, and of the evidence for the fit."""

@@ -16,11 +16,9 @@ from frontier_lp.errors import DataError, ExtrapolationWarning
 from frontier_lp.results import FrontierView, Result, placement, sides
 from frontier_lp.shape_constrained.regression import Regression
 from frontier_lp.solvers.distance import DistanceLPs, DistanceSolver
-from frontier_lp.wording.text import counted
+from frontier_lp.wording.text import counted_rows
 
-_CLEARLY_INSIDE = (
-    0.01  # of its size: a site this far under even an approximate frontier is no corner
-)
+_CLEARLY_INSIDE = 0.01  # of its size: a site this far under even a rough frontier is no corner
 _FEW_POINTS = 1_000  # up to here, finding the corners among them costs more than it saves
 
 
@@ -161,7 +159,7 @@ class FrontierFit(Result):
         inside, beyond = (int(side.sum()) for side in placement(np.asarray(self.efficiency)))
         units = len(self.frontier.sample)
         return (
-            f"of {counted(units, 'unit')}, {inside:,} lie inside the "
+            f"of {counted_rows(units)}, {inside:,} lie inside the "
             f"{'cost ' if self.frontier.regression.sign < 0 else ''}frontier, "
             f"{units - inside - beyond:,} on it and {beyond:,} beyond it."
         )

@@ -119,7 +119,12 @@ def test_a_close_fit_puts_nearly_every_unit_where_the_exact_one_does(cost):
 def small_budgets(monkeypatch):
     """Merging as in a very large sample, at a size where the exact answer is quick."""
     monkeypatch.setattr(select, "MOST_EXACT", 700)
-    for name, groups in dict(_PILOT=150, _SEARCH=250, _FINAL=[400, 500], _DOUBLED=0).items():
+    for name, groups in {
+        "_PILOT": 150,
+        "_SEARCH": 250,
+        "_FINAL": [400, 500, 500],
+        "_DOUBLED": 0,
+    }.items():
         monkeypatch.setattr(aggregation, name, groups)
 
 
@@ -152,3 +157,21 @@ def test_a_small_sample_that_defeats_the_simplex_path_is_still_fitted():
     x, y = over_twelve_orders(2101793994, 15, 2)
     expected = flp.sdea(x, y, tau=0.1, cost=True, solver="HIGHS").objective
     assert flp.sdea(x, y, tau=0.1, cost=True).objective == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.usefixtures("small_budgets")
+def test_the_final_fit_puts_no_false_peak_in_an_approximate_profile(monkeypatch):
+    x, y = ordinary(8, 1_050, 2)
+    y[::10] *= 1.5
+    first = flp.screen(x, y)
+    monkeypatch.setattr(aggregation, "_FINAL", [600])
+    second = flp.screen(x, y)
+    assert first.tau < 1
+    assert not first.efficiency.equals(second.efficiency)
+    assert first.profile.equals(second.profile)
+
+
+def test_many_units_at_few_inputs_are_fitted_exactly_past_the_limit(monkeypatch):
+    monkeypatch.setattr(select, "MOST_EXACT", 2_000)
+    x, y = ordinary(9, 3_000, 2)
+    assert flp.screen(np.round(x * 1.6), y).profile["exact"].all()

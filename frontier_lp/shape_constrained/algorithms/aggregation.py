@@ -17,10 +17,10 @@ from frontier_lp.shape_constrained.regression import Accuracy, Fit, Regression
 from frontier_lp.solvers.distance import DistanceSolutions, DistanceSolver
 
 # The groups in a pilot's pass, in a search's, and in the final ones. More follow the exact frontier
-# more closely, in time that grows with their cube. Coarser groups lower the likelihood, so every τ of
-# a search has the same number.
-_PILOT, _SEARCH, _FINAL = 1_200, 2_500, [4_000, 6_000]
-_DOUBLED = 10_000  # at this many units each budget doubles: small groups leave fewer of them peers
+# more closely, in time that grows with their cube. Coarser groups lower the likelihood, so every τ
+# of a search has the same number.
+_PILOT, _SEARCH, _FINAL = 1_200, 2_500, [3_000, 5_000, 5_000]
+_DOUBLED = 7_000  # at this many units each budget would double: of small groups, fewer are peers
 # Shares of a budget that go to single units: those nearest the frontier, and those where the last
 # pass moved it most. More leaves the other groups coarser.
 _NEAREST, _MOST_MOVED = 0.35, 0.05
@@ -40,7 +40,8 @@ def aggregated_fit(
     budgets = np.array([_PILOT] * (near is None) + (_FINAL if final else [_SEARCH]))
     budgets = (budgets * (1 + _DOUBLED / len(excess))).astype(int).tolist()
     for number, budget in enumerate(budgets, 1):
-        before = excess - np.quantile(excess, tau)
+        # After a pass the level is right, even where floors leave fewer units beyond than τ would.
+        before = excess - np.quantile(excess, tau) * (number == 1)
         merged, pilot = _merged(regression, before, _groups(regression, before, single, budget))
         method = InteriorPoint(merged)
         found = method.fit(tau, Accuracy.CLOSE, pilot)
