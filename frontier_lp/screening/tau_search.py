@@ -28,7 +28,7 @@ _RIVAL = 0.6  # times √n: a point of the sketch this far below the best still 
 # up to four steps. Allowing for more is slower, and less likely to miss the highest point.
 _JAGGED, _MOST_STEPS = 1.1 * 0.017, 4
 
-_CLOSE_ERROR = 3.5  # in log-likelihood; a close fit is seldom further below the exact one
+_CLOSE_ERROR = 2.5  # in log-likelihood; a close fit is seldom further below the exact one
 
 _HALF_NORMAL_CONSTANT = 0.5 * np.log(2 / np.pi) - 0.5
 _SPREAD_TAU = 0.7  # where the spread of inefficiency is measured, since no outlier reaches it

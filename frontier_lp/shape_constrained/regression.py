@@ -159,9 +159,12 @@ class Regression:
         """How far each unit is beyond the heights `fitted`, as a share of its size."""
         return (self.heights - fitted[self.site]) / self.sizes[self.site]
 
-    def loss(self, fitted: Floats, tau: float) -> float:
+    def losses(self, fitted: Floats, tau: float) -> Floats:
         residuals = self.heights - fitted[self.site]
-        return float(self.weights @ np.maximum(tau * residuals, (tau - 1) * residuals))
+        return self.weights * np.maximum(tau * residuals, (tau - 1) * residuals)
+
+    def loss(self, fitted: Floats, tau: float) -> float:
+        return float(self.losses(fitted, tau).sum())
 
     def least_loss(self, tau: float) -> float:
         """The loss of a nearly exact fit. Gaps are relative to this where the loss is less."""

@@ -21,9 +21,9 @@ from frontier_lp.solvers.distance import DistanceSolutions, DistanceSolver
 # of a search has the same number.
 _PILOT, _SEARCH, _FINAL = 1_200, 2_500, [3_000, 5_000, 5_000]
 _DOUBLED = 7_000  # at this many units each budget would double: of small groups, fewer are peers
-# Shares of a budget that go to single units: those nearest the frontier, and those where the last
-# pass moved it most. More leaves the other groups coarser.
-_NEAREST, _MOST_MOVED = 0.35, 0.05
+# Shares of a budget that go to single units: those nearest the frontier, those where the last pass
+# moved it most, and those whose group misstated their loss most. More leaves other groups coarser.
+_NEAREST, _MOST_MOVED, _WORST_MERGED = 0.35, 0.03, 0.05
 _CENTRAL = 0.3  # how far the frontier may move amid the data, beside 1.3 at a typical unit
 _CORNER = 0.002  # of its distance beyond: a unit that lifts the envelope by less is no corner of it
 _WIDENING = 4  # from one band of distance to the next; more means fewer bands, and finer cells
@@ -42,7 +42,8 @@ def aggregated_fit(
     for number, budget in enumerate(budgets, 1):
         # After a pass the level is right, even where floors leave fewer units beyond than τ would.
         before = excess - np.quantile(excess, tau) * (number == 1)
-        merged, pilot = _merged(regression, before, _groups(regression, before, single, budget))
+        group = _groups(regression, before, single, budget)
+        merged, pilot = _merged(regression, before, group)
         method = InteriorPoint(merged)
         found = method.fit(tau, Accuracy.CLOSE, pilot)
         if found is None:
@@ -54,6 +55,13 @@ def aggregated_fit(
             heights, violation = envelope.steps, float(envelope.violations.max())
         excess = regression.excess(heights)
         single |= _least(-np.abs(excess - before), int(_MOST_MOVED * budget))
+        errors = np.bincount(group, regression.losses(heights, tau)) - merged.losses(
+            found.fitted, tau
+        )
+        members = np.bincount(group)
+        single |= _least(
+            -(np.abs(errors) * (members > 1) / members)[group], int(_WORST_MERGED * budget)
+        )
     unsettled = float(((excess > ON_FRONTIER) != (before > ON_FRONTIER)).mean())
     loss = regression.loss(heights, tau)
     return Fit(heights, loss, violation, np.nan, max(accuracy, Accuracy.CLOSE), unsettled=unsettled)

@@ -19,8 +19,9 @@ from frontier_lp.solvers.normal_equations import BlockRows
 # A start's relative distance from each bound. Less suits a good start, and stalls a poor one.
 COLD_MARGIN, _WARM_MARGIN = 0.2, 0.02
 CONVERGED = 1e-8  # the relative duality gap past which more steps mostly meet rounding
-# Where approximations stop. The first miscounts about 1% of the units' sides, and the second 0.02%.
-_ROUGH_GAPS = {Accuracy.SKETCH: 1.5e-2, Accuracy.CLOSE: 5e-4}
+# Where approximations stop. On real data a likelihood then errs by about 10, and by about 1.
+_ROUGH_GAPS = {Accuracy.SKETCH: 1.5e-2, Accuracy.CLOSE: 5e-5}
+_APART = 1.5e-2  # the two objectives must be this near too; new rows keep them from being nearer
 _WANTED_GAP = 1e-7  # a tenth of what must be certified
 _KEPT_SHARE = 0.01  # rows with smaller duals are dropped between τ: cheaper steps, but more of them
 _LATER_PEERS = 2, 0  # nearest and distant, added at a new τ for the units that change sides
@@ -30,7 +31,7 @@ ROW_WEIGHT = 0.3  # in the barrier, beside a variable's; more lets a unit's many
 _DAMPING = 0.07  # enough to bound free slopes, too little to slow convergence
 _NEAR = 0.02  # units this near the frontier can be peers; more saves steps and enlarges each
 _NEW_SHARE = 0.1  # of its unit's weight: a new row's largest dual, which keeps the point centred
-_SIDE = 0.03  # a or b tends to zero if under this many times its dual, each on its own scale
+_SIDE = 0.003  # a or b tends to zero if under this many times its dual, each on its own scale
 
 
 @dataclass(eq=False)
@@ -144,7 +145,7 @@ class InteriorPoint:
             loss = float(cost @ run.variables)
             if accuracy in _ROUGH_GAPS:
                 apart = abs(loss - float(run.rows.rhs @ run.prices))
-                if max(gap, apart) < _ROUGH_GAPS[accuracy] * max(loss, least):
+                if max(gap / _ROUGH_GAPS[accuracy], apart / _APART) < max(loss, least):
                     return Fit(run.heights(), loss, np.nan, np.nan, accuracy, replace(run))
             elif gap < _WANTED_GAP * max(loss, least):
                 fits.append(replace(self._certify(run, cost, tau), start=replace(run)))
