@@ -10,4 +10,4 @@ type Bools = NDArray[np.bool_]
 
 def evenly_spread(count: int) -> Floats:
     """The golden ratio's multiples, modulo 1. They are distinct, and any run of them is even."""
-    return np.arange(count) * 0.6180339887498949 % 1
+    return np.arange(count, dtype=np.float64) * 0.6180339887498949 % 1

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from frontier_lp.arrays import Floats, Ints
-from frontier_lp.solvers.normal_equations import BlockRows
+from frontier_lp.solvers.block_rows import BlockRows
+from frontier_lp.solvers.normal_equations import factorise
 
 # The share of the way to the boundary that a step goes. Nearer 1 is faster, but can jam there.
 _TO_BOUNDARY = 0.98
@@ -74,7 +75,7 @@ def next_iterate(rows: BlockRows, cost: Floats, curvature: Floats, point: Iterat
     residuals = np.append(-dual_residual, ratios[count:] * primal_residual)
     gap, loss = values @ prices, (cost + curvature * values[:count] / 2) @ values[:count]
     scales = np.append(ratios[:count] + curvature, ratios[count:])
-    solve = rows.factorise(scales, roughly=bool(gap > _FAR * loss))
+    solve = factorise(rows, scales, roughly=bool(gap > _FAR * loss))
 
     def newton(correction: Floats) -> _Step:
         """The step that removes both residuals, and adds `correction` × value to each product."""

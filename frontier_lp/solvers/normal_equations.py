@@ -1,172 +1,100 @@
-"""Rows that each hold one block of variables and one shared variable, and their normal equations.
+"""The normal equations of `BlockRows`.
 
-The blocks are eliminated one at a time. That leaves a dense system in the shared variables that
-some row ties to a block.
+Eliminating the blocks leaves a dense system in the shared variables that some row ties to a block.
+The rows are taken in layers: layer s holds row s of each block that has one. With the longest
+blocks first, every loop runs over many blocks at once, and is vectorised.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from frontier_lp.arrays import Bools, Floats, Ints
+from frontier_lp.arrays import Floats, Ints
+from frontier_lp.solvers.block_rows import BlockRows
 from frontier_lp.solvers.cholesky import cholesky_solver
 from frontier_lp.solvers.compilation import compiled
+
+type Solver = Callable[[Floats], Floats]
+type _Places = NDArray[np.uint64]  # unsigned, or Numba would test each for counting from the end
 
 # The least relative size of a pivot. More keeps the factor definite, but bends the Newton step.
 _ROUNDING = 1e-13
 
 
-@dataclass(frozen=True, eq=False)
-class BlockRows:
-    """Row k is `entries[k]` times the variables of `block[k]` and then variable `shared[k]`.
+class _Factors(NamedTuple):
+    """The blocks' share of a factorisation, with the rows in layers."""
 
-    The variables are `count` blocks, and then `count` shared ones. To be factorised, the rows must
-    be in order of block and then of shared variable.
+    layers: Ints  # where each starts, and then the number of rows
+    order: _Places  # of each row in the caller's vectors
+    shared: _Places
+    signs: Floats  # the entries of the shared variables
+    pulls: Floats  # those times the rows' scales
+    links: Floats  # the other entries, times the inverse of their block's root
+    roots: Floats  # the Cholesky factors, with their diagonals inverted
+    work: Floats
+
+
+def factorise(rows: BlockRows, scales: Floats, *, roughly: bool) -> Solver:
+    """A solver for Bᵀ diag(scales) B u = Bᵀ t, which takes t and gives B u.
+
+    B is the identity above the rows, so each vector lists the variables and then the rows.
     """
+    attempts = [(_ROUNDING, True)] * roughly + [(_ROUNDING, False), (1e2 * _ROUNDING, False)]
+    for rounding, single in attempts:
+        with suppress(np.linalg.LinAlgError, FloatingPointError):
+            return _factorise(rows, scales, rounding, single)
+    return _factorise(rows, scales, 1e4 * _ROUNDING, False)
 
-    count: int
-    block: Ints
-    shared: Ints
-    entries: Floats
-    rhs: Floats
 
-    @property
-    def width(self) -> int:
-        return int(self.entries.shape[1] - 1)
+def _factorise(rows: BlockRows, scales: Floats, rounding: float, single: bool) -> Solver:
+    count, width, tied = rows.count, rows.width, rows.tied
+    split, end = count * width, count * (width + 1)
+    blocks, layers, order = _in_layers(rows.starts)
+    variables = blocks * width + np.arange(width)[:, None]
+    entries, shared = rows.entries.take(order, axis=0).T.copy(), rows.shared[order]
+    links, signs, row_scales = entries[:-1], entries[-1], scales[end:][order]
+    pulls, roots, work = row_scales * signs, np.zeros((width, width, count)), np.empty(count)
+    _factor_blocks(layers, scales[variables], row_scales, links, roots, work)
+    places = (end + order).view(np.uint64), shared.view(np.uint64)
+    factors = _Factors(layers, *places, signs, pulls, links, roots, work)
 
-    def take(self, which: Ints) -> BlockRows:
-        entries = self.entries.take(which, axis=0)
-        return BlockRows(
-            self.count, self.block[which], self.shared[which], entries, self.rhs[which]
-        )
+    # Most of the diagonal cancels, so it is found in double precision.
+    linked = links * pulls
+    diagonal = (scales[split:end] + np.bincount(shared, pulls * signs, count)) * (1 + rounding)
+    diagonal -= np.bincount(shared, np.einsum("ak,ak->k", linked, linked), count)
+    dense: NDArray[Any] = np.diag(diagonal[tied].astype(np.float32 if single else np.float64))
+    if len(dense):
+        _eliminate(layers, (tied.cumsum() - 1).clip(0).view(np.uint64)[shared], linked, dense, work)
+    solve_dense = cholesky_solver(dense)
 
-    def merged(self, other: BlockRows) -> tuple[BlockRows, Ints]:
-        """Both sets of rows in order, and where each came from."""
-        both = BlockRows(
-            self.count,
-            np.append(self.block, other.block),
-            np.append(self.shared, other.shared),
-            np.vstack([self.entries, other.entries]),
-            np.append(self.rhs, other.rhs),
-        )
-        order = np.argsort(both.block * self.count + both.shared, kind="stable")
-        return both.take(order), order
+    def solve(rhs: Floats) -> Floats:
+        solution, of_blocks, of_shared = np.empty(len(rhs)), rhs[variables], rhs[split:end].copy()
+        _forward(factors, of_blocks, of_shared, rhs)
+        of_tied = solve_dense(of_shared[tied])
+        of_shared /= diagonal
+        of_shared[tied] = of_tied
+        _backward(factors, of_blocks, of_shared, solution)
+        solution[variables], solution[split:end] = of_blocks, of_shared
+        return solution
 
-    def products(self, variables: Floats, prices: Floats) -> tuple[Floats, Floats]:
-        """The matrix times the `variables`, and its transpose times the rows' `prices`."""
-        sides, totals = np.empty(len(prices)), np.zeros(len(variables))
-        _multiply(self.block, self.shared, self.entries, variables, prices, sides, totals)
-        return sides, totals
+    return solve
 
-    def slacks(self, variables: Floats) -> Floats:
-        return self.products(variables, self.rhs)[0] - self.rhs
 
-    @cached_property
-    def ties(self) -> Bools:
-        """The rows that hold both a block and a shared variable."""
-        return np.asarray(self.entries[:, -1] > 0)
-
-    @cached_property
-    def tied(self) -> Bools:
-        """The shared variables that are in such a row."""
-        return np.bincount(self.shared[self.ties], minlength=self.count) > 0
-
-    @cached_property
-    def starts(self) -> Ints:
-        """Each block's first row, and then the number of rows."""
-        return np.append(0, np.bincount(self.block, minlength=self.count).cumsum())
-
-    def factorise(self, scales: Floats, *, roughly: bool) -> Callable[[Floats], Floats]:
-        """A solver for Bᵀ diag(scales) B u = Bᵀ t, which takes t and gives B u.
-
-        B is the identity above the matrix, so each vector lists the variables and then the rows.
-        """
-        attempts = [(_ROUNDING, True)] * roughly + [(_ROUNDING, False), (1e2 * _ROUNDING, False)]
-        for rounding, single in attempts:
-            with suppress(np.linalg.LinAlgError, FloatingPointError):
-                return self._factorise(scales, rounding, single)
-        return self._factorise(scales, 1e4 * _ROUNDING, False)
-
-    def _factorise(
-        self, scales: Floats, rounding: float, single: bool
-    ) -> Callable[[Floats], Floats]:
-        count, width, tied = self.count, self.width, self.tied
-        split, end = count * width, count * (width + 1)
-        # Layer s holds row s of each block that has one. With the longest blocks first, every loop
-        # runs over many blocks at once, and is vectorised.
-        lengths = np.diff(self.starts)
-        blocks = np.argsort(-lengths, kind="stable")
-        layers = np.append(0, (count - np.bincount(lengths).cumsum())[:-1].cumsum())
-        order = np.concatenate([self.starts[blocks[:n]] + s for s, n in enumerate(np.diff(layers))])
-        variables = blocks * width + np.arange(width)[:, None]
-
-        entries, shared = self.entries.take(order, axis=0).T.copy(), self.shared[order]
-        links, signs, order = entries[:-1], entries[-1], order + end
-        pulls = scales[order] * signs
-        own = (scales[split:end] + np.bincount(shared, pulls * signs, count)) * (1 + rounding)
-        roots, work = np.zeros((width, width, count)), np.empty(count)
-        _factor_blocks(layers, scales[variables], scales[order], links, roots, work)
-        linked = links * pulls
-        own -= np.bincount(shared, np.einsum("ak,ak->k", linked, linked), count)
-        dense = np.diag(own[tied].astype(np.float32 if single else np.float64))
-        if len(dense):
-            places = (tied.cumsum() - 1).clip(0).astype(np.uint64)[shared]
-            _eliminate(layers, places, linked, dense, work)
-        solve_dense = cholesky_solver(dense)
-        factors = (
-            layers,
-            order.astype(np.uint64),
-            shared.astype(np.uint64),
-            signs,
-            pulls,
-            links,
-            roots,
-            work,
-        )
-
-        def solve(rhs: Floats) -> Floats:
-            solution, of_blocks, of_shared = (
-                np.empty(len(rhs)),
-                rhs[variables],
-                rhs[split:end].copy(),
-            )
-            _forward(*factors, of_blocks, of_shared, rhs)
-            of_tied = solve_dense(of_shared[tied])
-            of_shared /= own
-            of_shared[tied] = of_tied
-            _backward(*factors, of_blocks, of_shared, solution)
-            solution[variables], solution[split:end] = of_blocks, of_shared
-            return solution
-
-        return solve
+def _in_layers(starts: Ints) -> tuple[Ints, Ints, Ints]:
+    """The blocks from the longest down, where each layer starts, and the rows layer by layer."""
+    lengths = np.diff(starts)
+    blocks = np.argsort(-lengths, kind="stable")
+    sizes = len(lengths) - np.bincount(lengths).cumsum()[:-1]
+    firsts = starts[blocks]
+    order = np.concatenate([firsts[:size] + layer for layer, size in enumerate(sizes)])
+    return blocks, np.append(0, sizes.cumsum()), order
 
 
 _compiled = compiled(reorder_sums=False, allocates=False)
 _inner = compiled(reorder_sums=False, allocates=False, inner=True)
-
-
-@_compiled
-def _multiply(
-    block: Ints,
-    shared: Ints,
-    entries: Floats,
-    variables: Floats,
-    prices: Floats,
-    sides: Floats,
-    totals: Floats,
-) -> None:
-    width = entries.shape[1] - 1
-    split = len(variables) // (width + 1) * width
-    for k in range(len(block)):
-        side = 0.0
-        for a in range(width + 1):
-            column = block[k] * width + a if a < width else split + shared[k]
-            side += entries[k, a] * variables[column]
-            totals[column] += entries[k, a] * prices[k]
-        sides[k] = side
 
 
 @_inner
@@ -183,7 +111,7 @@ def _scale(x: Floats, factors: Floats) -> None:
 
 @_inner
 def _substitute(roots: Floats, vectors: Floats, first: int, last: int) -> None:
-    """Multiply the columns of `vectors` from `first` to `last` by each block's L⁻¹."""
+    """Multiply the columns of `vectors` from `first` to `last` by the roots' inverses."""
     for a in range(len(roots)):
         for c in range(a):
             _add_product(vectors[a, first:last], -1.0, roots[a, c], vectors[c, first:last])
@@ -194,7 +122,7 @@ def _substitute(roots: Floats, vectors: Floats, first: int, last: int) -> None:
 def _factor_blocks(
     layers: Ints, diagonal: Floats, scales: Floats, links: Floats, roots: Floats, work: Floats
 ) -> None:
-    """Give each block's Cholesky factor L, its diagonal inverted, and multiply `links` by L⁻¹."""
+    """Fill the `roots`, and turn the rows' entries into `links`."""
     for a in range(len(roots)):
         for s in range(len(layers) - 1):
             first, last = layers[s], layers[s + 1]
@@ -217,7 +145,9 @@ def _factor_blocks(
 
 
 @_compiled
-def _eliminate(layers: Ints, places: Ints, links: Floats, dense: Floats, work: Floats) -> None:
+def _eliminate(
+    layers: Ints, places: _Places, links: Floats, dense: NDArray[Any], work: Floats
+) -> None:
     """Take each block's share from above the diagonal. A row that is no tie takes away zero."""
     for s in range(len(layers) - 1):
         first, last = layers[s], layers[s + 1]
@@ -232,65 +162,43 @@ def _eliminate(layers: Ints, places: Ints, links: Floats, dense: Floats, work: F
 
 
 @_compiled
-def _forward(
-    layers: Ints,
-    order: Ints,
-    shared: Ints,
-    signs: Floats,
-    pulls: Floats,
-    links: Floats,
-    roots: Floats,
-    work: Floats,
-    of_blocks: Floats,
-    of_shared: Floats,
-    rhs: Floats,
-) -> None:
+def _forward(factors: _Factors, of_blocks: Floats, of_shared: Floats, rhs: Floats) -> None:
+    layers, order, shared, signs, pulls, links, roots, work = factors
     _substitute(roots, of_blocks, 0, len(work))
     for s in range(len(layers) - 1):
         rows = slice(layers[s], layers[s + 1])
-        places, targets, factors = order[rows], shared[rows], signs[rows]
+        places, targets, entries = order[rows], shared[rows], signs[rows]
         for i in range(len(places)):
             work[i] = rhs[places[i]]
-            of_shared[targets[i]] += factors[i] * work[i]
+            of_shared[targets[i]] += entries[i] * work[i]
         for a in range(len(links)):
             _add_product(of_blocks[a], 1.0, links[a, rows], work)
     for s in range(len(layers) - 1):
         rows = slice(layers[s], layers[s + 1])
-        targets, factors = shared[rows], pulls[rows]
+        targets, entries = shared[rows], pulls[rows]
         for i in range(len(targets)):
             work[i] = 0.0
         for a in range(len(links)):
             _add_product(work, 1.0, links[a, rows], of_blocks[a])
         for i in range(len(targets)):
-            of_shared[targets[i]] -= factors[i] * work[i]
+            of_shared[targets[i]] -= entries[i] * work[i]
 
 
 @_compiled
-def _backward(
-    layers: Ints,
-    order: Ints,
-    shared: Ints,
-    signs: Floats,
-    pulls: Floats,
-    links: Floats,
-    roots: Floats,
-    work: Floats,
-    of_blocks: Floats,
-    of_shared: Floats,
-    solution: Floats,
-) -> None:
+def _backward(factors: _Factors, of_blocks: Floats, of_shared: Floats, solution: Floats) -> None:
+    layers, order, shared, signs, pulls, links, roots, work = factors
     for s in range(len(layers) - 1):
         rows = slice(layers[s], layers[s + 1])
-        sources, factors = shared[rows], pulls[rows]
+        sources, entries = shared[rows], pulls[rows]
         for i in range(len(sources)):
-            work[i] = factors[i] * of_shared[sources[i]]
+            work[i] = entries[i] * of_shared[sources[i]]
         for a in range(len(links)):
             _add_product(of_blocks[a], -1.0, links[a, rows], work)
     for s in range(len(layers) - 1):
         rows = slice(layers[s], layers[s + 1])
-        places, sources, factors = order[rows], shared[rows], signs[rows]
+        places, sources, entries = order[rows], shared[rows], signs[rows]
         for i in range(len(sources)):
-            work[i] = factors[i] * of_shared[sources[i]]
+            work[i] = entries[i] * of_shared[sources[i]]
         for a in range(len(links)):
             _add_product(work, 1.0, links[a, rows], of_blocks[a])
         for i in range(len(places)):

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from frontier_lp.solvers.normal_equations import BlockRows
+from frontier_lp.solvers.block_rows import BlockRows
+from frontier_lp.solvers.normal_equations import factorise
 from frontier_lp.solvers.pricing import violators
 
 
@@ -29,7 +30,7 @@ def test_elimination_equals_dense_least_squares(width, roughly, tolerance):
     stacked = np.vstack([np.eye(matrix.shape[1]), matrix])
     scales, rhs = rng.lognormal(size=len(stacked)), rng.normal(size=len(stacked))
     expected = stacked @ np.linalg.solve(stacked.T * scales @ stacked, stacked.T @ rhs)
-    found = rows.factorise(scales, roughly=roughly)(rhs)
+    found = factorise(rows, scales, roughly=roughly)(rhs)
     np.testing.assert_allclose(found, expected, atol=tolerance)
 
     variables, prices = np.split(rhs, [matrix.shape[1]])

@@ -13,8 +13,8 @@ from threadpoolctl import threadpool_limits
 from frontier_lp.arrays import Floats
 from frontier_lp.shape_constrained.algorithms.pairwise_lp import PairwiseLP
 from frontier_lp.shape_constrained.regression import Accuracy, Fit, Regression
+from frontier_lp.solvers.block_rows import BlockRows
 from frontier_lp.solvers.interior_point import Iterate, next_iterate
-from frontier_lp.solvers.normal_equations import BlockRows
 
 # A start's relative distance from each bound. Less suits a good start, and stalls a poor one.
 COLD_MARGIN, _WARM_MARGIN = 0.2, 0.02

@@ -17,7 +17,7 @@ from scipy.spatial import KDTree
 from frontier_lp.arrays import Floats, Ints, evenly_spread
 from frontier_lp.data.sample import typical_sizes
 from frontier_lp.shape_constrained.regression import Regression
-from frontier_lp.solvers.normal_equations import BlockRows
+from frontier_lp.solvers.block_rows import BlockRows
 from frontier_lp.solvers.pricing import violators
 
 _FIRST_PEERS = 5, 2  # nearest and distant, for each unit; more save few steps, and slow each
