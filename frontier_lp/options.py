@@ -72,5 +72,9 @@ def _equal_to(choice: object) -> Callable[[Any], bool]:
 
 
 def _refusal(name: str, value: object, allowed: list[str]) -> DataError:
-    wanted = allowed[0] if len(allowed) == 1 else f"one of {', '.join(allowed)}"
-    return DataError(f"{name} must be {wanted}, not {value!r}.")
+    only_kinds = set(allowed) <= {words for words, _ in _KINDS.values()}
+    plain = only_kinds or len(allowed) == 1
+    wanted = " or ".join(allowed) if plain else f"one of {', '.join(allowed)}"
+    # A column or a table would print over many lines.
+    given = f"a whole {type(value).__name__}" if getattr(value, "shape", ()) else repr(value)
+    return DataError(f"{name} must be {wanted}, not {given}.")

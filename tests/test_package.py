@@ -93,7 +93,11 @@ def test_a_result_explains_each_member_and_shows_an_example(name):
         (lambda: flp.sdea(X, Y, tau=0.9, cost="no"), "cost must be True or False, not 'no'"),
         (lambda: flp.cnls(X, Y, rts="nirs"), "rts must be one of 'vrs', 'crs'"),
         (lambda: flp.convex_expectile(X, Y, tau="high"), "tau must be a number"),
-        (lambda: flp.screen(X, Y, solver=1), "solver must be one of text, None"),
+        (lambda: flp.screen(X, Y, solver=1), "solver must be text or None, not 1"),
+        (
+            lambda: flp.sfa("y ~ x", {"x": X, "y": Y}, time=pd.Series(Y)),
+            "time must be text or None, not a whole Series.",
+        ),
         (lambda: flp.compare(X, Y, translog=None), "translog must be True or False"),
         (lambda: flp.simulate(10.5), "n must be a whole number"),
     ],

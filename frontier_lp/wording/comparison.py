@@ -102,8 +102,8 @@ def smooth_remark(noise: float, aside: int) -> str:
 
 def removal_remark(removed: int, units: int, unscored: int) -> str:
     if not removed:
-        return "It removed no unit, so it is plain DEA and is not counted twice."
-    sentence = f"It removed {removed:,} of {units:,}"
+        return "Wilson's rule removed no unit, so plain DEA is not counted twice."
+    sentence = f"Wilson's rule removed {removed:,} of {units:,}"
     if unscored:
         sentence += f", and has no score for {unscored:,} that lie outside the range of the rest"
     return f"{sentence}." + _TOO_STRICT * (removed > MOST_REMOVED * units)
@@ -123,11 +123,13 @@ def summarise(
     paragraphs += [Paragraph("Median efficiency:", levels), *_gross(gross), *_tests(tests)]
     if "random_effects" in medians:
         paragraphs.append(Paragraph(_LASTING))
-    leads = {"ok": "On", "boundary": "At a boundary:", "not identified": "Not identified:"}
+    leads = {"boundary": "At a boundary:", "not identified": "Not identified:"}
     for method, (state, reason) in status[["status", "reason"]].iterrows():
-        if state != "ok" or method == "dea_wilson":
+        if state != "ok":
             lead = leads.get(state, "No scores from")
             paragraphs.append(Paragraph(f"{lead} {TITLES[str(method)]}. {reason}"))
+        elif method == "dea_wilson":
+            paragraphs.append(Paragraph(reason))
     return paragraphs
 
 

@@ -118,7 +118,7 @@ def test_a_removal_that_removed_nothing_is_not_a_second_opinion():
     result = flp.compare(even.x, even.y)
     assert not result.fits["dea_wilson"].removed.any()
     assert f"The {result.efficiency.shape[1] - 1} methods" in result.summary()
-    assert "not counted twice" in result.summary()
+    assert "\nWilson's rule removed no unit, so plain DEA is not counted twice." in result.summary()
 
 
 def test_a_heavy_removal_is_reported_with_the_units_that_it_leaves_unscored():
