@@ -141,12 +141,15 @@ def coarse(options):
 
 def merged(options):
     """The same for the approximate frontier and the exact one, at the τ that the first chose."""
-    for number, design in enumerate(DESIGNS):
-        data = flp.simulate(15_000, inputs=3, **design, seed=(options.seed, number))
-        approximate = flp.screen(data.x, data.y)
-        with patch.object(select, "MOST_EXACT", len(data.y)):
-            exact = flp.screen(data.x, data.y, taus=[approximate.tau])
-        agreement(f"n = 15,000, {design}", approximate, exact)
+    cases = [(3, 1, design) for design in DESIGNS] + [(5, 1, DESIGNS[0]), (2, 2, DESIGNS[0])]
+    for number, (inputs, outputs, design) in enumerate(cases):
+        data = flp.simulate(15_000, inputs=inputs, **design, seed=(options.seed, number))
+        mix = np.random.default_rng([options.seed, number, 1]).uniform(0.2, 1, (15_000, outputs))
+        y = data.y.to_numpy()[:, None] * mix / np.linalg.norm(mix, axis=1, keepdims=True)
+        approximate = flp.screen(data.x, y)
+        with patch.object(select, "MOST_EXACT", len(y)):
+            exact = flp.screen(data.x, y, taus=[approximate.tau])
+        agreement(f"n = 15,000, {inputs} inputs, outputs: {outputs}, {design}", approximate, exact)
 
 
 def main():
