@@ -96,7 +96,9 @@ def leaps(changes: list[tuple[str, float]], factor: float) -> list[Paragraph]:
         f"Productivity seldom changes by a factor of {factor:g} in one period. Screen the data for "
         "wrong records, starting with these and the ones before them:"
     )
-    items = [f"{name}: times {change:.3g}" for name, change in changes]
+    items = [
+        f"{name}: times {change:{',.0f' if change >= 100 else '.3g'}}" for name, change in changes
+    ]
     return [Paragraph(text, items)] if items else []
 
 

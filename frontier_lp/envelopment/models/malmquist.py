@@ -17,6 +17,7 @@ from frontier_lp.charts.chart import Chart
 from frontier_lp.charts.productivity import productivity_charts
 from frontier_lp.data.columns import Data, unit_name
 from frontier_lp.data.panel import Panel, as_panel, enough_units, rows_called
+from frontier_lp.data.period_levels import require_one_currency
 from frontier_lp.data.sample import Sample
 from frontier_lp.envelopment.arguments import as_problem
 from frontier_lp.envelopment.period_frontiers import Frontiers
@@ -118,6 +119,8 @@ def malmquist(
     panel = as_panel(sample.index, unit, time)
     included = ~rows_called(exclude, "exclude", sample.index, panel)
     earlier = _earlier_records(panel, included)
+    values, names = np.hstack([sample.x.values, sample.y.values]), sample.x.names + sample.y.names
+    require_one_currency(values, names, panel, included)
 
     frontiers = Frontiers(sample, included, technology.n_bad, Runner(n_jobs, progress=progress))
     distances: dict[str, Floats] = {}

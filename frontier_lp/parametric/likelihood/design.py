@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from frontier_lp.arrays import Bools, Floats, Ints
 from frontier_lp.data.columns import Columns, as_columns
+from frontier_lp.data.period_levels import require_one_currency
 from frontier_lp.errors import DataError
 from frontier_lp.formulas.encoding import (
     Encoded,
@@ -184,6 +185,10 @@ def build_design(model: SfaModel, data: FormulaData) -> Design:
         )
     if model.panel and design.units:
         design.units.require_history(design.used, model.panel)
+    if design.units and design.units.panel and model.time not in model.categorical:
+        names = list(model.left_side.columns)
+        values = table[names].apply(pd.to_numeric, errors="coerce").to_numpy(float)
+        require_one_currency(values, names, design.units.panel, design.used)
     return design
 
 
