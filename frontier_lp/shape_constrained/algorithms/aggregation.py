@@ -50,18 +50,15 @@ def aggregated_fit(
             return None
         heights = method.pairs.lowest_plane(found.start.variables, regression)
         heights = np.maximum(heights, regression.floors)
-        if final and number == len(budgets):
+        last = number == len(budgets)
+        if final and last:
             envelope = _envelope(regression, heights)
             heights, violation = envelope.steps, float(envelope.violations.max())
         excess = regression.excess(heights)
-        single |= _least(-np.abs(excess - before), int(_MOST_MOVED * budget))
-        errors = np.bincount(group, regression.losses(heights, tau)) - merged.losses(
-            found.fitted, tau
-        )
-        members = np.bincount(group)
-        single |= _least(
-            -(np.abs(errors) * (members > 1) / members)[group], int(_WORST_MERGED * budget)
-        )
+        if not last:
+            losses = regression.losses(heights, tau), merged.losses(found.fitted, tau)
+            single |= _least(-np.abs(excess - before), int(_MOST_MOVED * budget))
+            single |= _least(-_misstated(group, *losses), int(_WORST_MERGED * budget))
     unsettled = float(((excess > ON_FRONTIER) != (before > ON_FRONTIER)).mean())
     loss = regression.loss(heights, tau)
     return Fit(heights, loss, violation, np.nan, max(accuracy, Accuracy.CLOSE), unsettled=unsettled)
@@ -113,6 +110,12 @@ def _merged(regression: Regression, excess: Floats, group: Ints) -> tuple[Regres
         floors=mean(regression.floors[site]),
     )
     return merged, Fit(heights - mean(excess * sizes), np.nan, np.nan, np.nan, Accuracy.SKETCH)
+
+
+def _misstated(group: Ints, losses: Floats, merged_losses: Floats) -> Floats:
+    """Each unit's share of the error that merging made in its group's loss."""
+    members, errors = np.bincount(group), np.abs(np.bincount(group, losses) - merged_losses)
+    return np.asarray((errors * (members > 1) / members)[group])
 
 
 def _least(values: Floats, count: int) -> Bools:

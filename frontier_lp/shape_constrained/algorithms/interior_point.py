@@ -17,7 +17,7 @@ from frontier_lp.solvers.block_rows import BlockRows
 from frontier_lp.solvers.interior_point import Iterate, next_iterate
 
 # A start's relative distance from each bound. Less suits a good start, and stalls a poor one.
-COLD_MARGIN, _WARM_MARGIN = 0.2, 0.02
+_COLD_MARGIN, _WARM_MARGIN = 0.2, 0.02
 CONVERGED = 1e-8  # the relative duality gap past which more steps mostly meet rounding
 # Where approximations stop. On real data a likelihood then errs by about 10, and by about 1.
 _ROUGH_GAPS = {Accuracy.SKETCH: 1.5e-2, Accuracy.CLOSE: 5e-5}
@@ -138,7 +138,7 @@ class InteriorPoint:
             run = near.start.at(tau)
         else:
             start = pairs.start(tau, None if near is None else near.fitted)
-            run = RowGeneration.inside(pairs, tau, *start, COLD_MARGIN)
+            run = RowGeneration.inside(pairs, tau, *start, _COLD_MARGIN)
         cost = pairs.costs(tau)
         fits: list[Fit] = []
         for gap in run.steps(cost, 0 * cost):
